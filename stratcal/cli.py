@@ -1,0 +1,1 @@
+"""Commands: they parse and print, nothing else."""

@@ -1,0 +1,1 @@
+"""Mathematics only: no MPI, files, terminal or geology."""

@@ -1,0 +1,1 @@
+"""Parameter sets that fit the data."""

@@ -1,0 +1,1 @@
+"""Polynomial chaos: a cheap stand-in for a model."""

@@ -1,0 +1,1 @@
+"""A diffusive stratigraphic forward model."""

@@ -1,0 +1,1 @@
+"""Priors, observations and what every model must offer."""
