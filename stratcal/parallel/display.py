@@ -1,0 +1,74 @@
+"""A stage's progress: a bar on a terminal, plain lines in a batch log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+
+from rich import progress
+from rich.console import Console
+
+from stratcal.store.progress import Stage
+
+LINE_SECONDS = 15.0
+
+Refresh = Callable[[], None]
+
+
+def showing(stage: Stage) -> AbstractContextManager[Refresh]:
+    """Shows the stage while the block lasts; call what it gives when the stage has changed.
+
+    Under a launcher stdout is a pipe, so bars need FORCE_COLOR=1 or TTY_COMPATIBLE=1 there.
+    """
+    console = Console()
+    return _bar(stage, console) if console.is_interactive else _lines(stage)
+
+
+@contextmanager
+def _bar(stage: Stage, console: Console) -> Iterator[Refresh]:
+    bar = progress.Progress(
+        progress.TextColumn("{task.description:<14}", markup=False),
+        progress.BarColumn(bar_width=24),
+        progress.TextColumn("{task.fields[summary]}"),
+        console=console,
+        refresh_per_second=2,
+    )
+    task = bar.add_task(stage.name, total=stage.total, summary=_summary(stage))
+
+    def refresh() -> None:
+        bar.update(task, completed=stage.done, summary=_summary(stage))
+
+    with bar:
+        yield refresh
+        refresh()
+
+
+@contextmanager
+def _lines(stage: Stage) -> Iterator[Refresh]:
+    last_line = 0.0
+
+    def say(text: str) -> None:
+        nonlocal last_line
+        last_line = time.monotonic()
+        print(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {stage.name}: {text}", flush=True)
+
+    def refresh() -> None:
+        if time.monotonic() - last_line >= LINE_SECONDS:
+            say(_summary(stage))
+
+    say(f"started, {stage.total - stage.done} to do")
+    yield refresh
+    say(f"finished, {_summary(stage)}")
+
+
+def _summary(stage: Stage) -> str:
+    text = f"{stage.done}/{stage.total} in {_clock(stage.wall_seconds)}"
+    if stage.reused:
+        text += f", {stage.reused} reused"
+    if left := stage.seconds_left:
+        text += f", {_clock(left)} left"
+    return text
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))

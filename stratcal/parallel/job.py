@@ -1,0 +1,128 @@
+"""Starts and ends a job: one process, or the ranks that a launcher started."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import scipy.linalg  # noqa: F401  (loads scipy's own BLAS, so that the limit reaches it)
+from threadpoolctl import threadpool_limits
+
+from stratcal.errors import InputError
+from stratcal.parallel.crew import Crew
+from stratcal.parallel.driver import Driver
+from stratcal.parallel.heartbeat import recording
+from stratcal.parallel.launcher import find_launch, join_world
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+GRACE_SECONDS = 2.0
+
+
+class Job:
+    """What the root is given. `gpu` says that every rank has a GPU bound."""
+
+    def __init__(self, crew: Crew, gpu: bool) -> None:
+        self._crew = crew
+        self.ranks = crew.ranks
+        self.gpu = gpu
+
+    @contextmanager
+    def driver(self, folder: Path | None) -> Iterator[Driver]:
+        """A driver that keeps its rows and its progress in the folder, if there is one."""
+        driver = Driver(self._crew, folder)
+        with recording(folder, driver.progress) if folder else nullcontext():
+            yield driver
+
+
+Main = Callable[[Job], int]
+
+
+def run_job(main: Main, use_gpu: bool = False) -> int:
+    """Call this on every rank. The root runs `main`; the others serve it, and then return 0.
+
+    An exception on any rank is raised on the root alone. The caller should report it and exit:
+    ranks that are still in a task shortly afterwards are aborted, and the root with them.
+    """
+    with threadpool_limits(1, user_api="blas"):
+        launch = find_launch()
+        if launch is None:
+            bind_gpu = partial(_bind_gpu, use_gpu, 0)
+            return _lead(main, Crew(None, 1, bind_gpu), bind_gpu())
+        try:
+            world = join_world(launch)
+        except InputError:
+            if launch.rank == 0:
+                raise
+            return 0
+        return _run_on_ranks(main, use_gpu, world)
+
+
+def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
+    from mpi4py import MPI
+    from mpi4py.futures import MPICommExecutor
+
+    if world.rank != 0:
+        # Launchers pass Ctrl-C to every rank; the root decides what follows.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    bind_gpu = partial(_bind_gpu, use_gpu, world.Split_type(MPI.COMM_TYPE_SHARED).rank)
+    try:
+        bound: bool | Exception = bind_gpu()
+    except Exception as error:
+        bound = error
+    all_bound = world.gather(bound) or []
+
+    # Not `with`, whose exit would wait for the longest task even after a fault.
+    workers = MPICommExecutor(world, use_pkl5=True).__enter__()
+    if workers is None:
+        return 0
+    with _dismissing(workers, world):
+        for outcome in all_bound:
+            if isinstance(outcome, Exception):
+                raise outcome
+        return _lead(main, Crew(workers, world.size, bind_gpu), all(all_bound))
+
+
+def _lead(main: Main, crew: Crew, gpu: bool) -> int:
+    try:
+        return main(Job(crew, gpu))
+    finally:
+        crew.dismiss()
+
+
+def _bind_gpu(use_gpu: bool, rank_on_node: int) -> bool:
+    if not use_gpu:
+        return False
+    from stratcal.backends import gpu
+
+    if count := gpu.count():
+        gpu.bind(rank_on_node % count)
+    return count > 0
+
+
+@contextmanager
+def _dismissing(workers: Executor, world: "Intracomm") -> Iterator[None]:
+    """Lets the workers go; after a fault, aborts the job unless they all go soon."""
+    try:
+        yield
+    except BaseException as error:
+        status = 2 if isinstance(error, InputError) else 1
+        status = 130 if isinstance(error, KeyboardInterrupt) else status
+        shutdown = threading.Thread(target=workers.shutdown, daemon=True)
+        shutdown.start()
+
+        def abort_if_stuck() -> None:
+            shutdown.join(GRACE_SECONDS)
+            if shutdown.is_alive():
+                sys.stdout.flush()
+                world.Abort(status)
+
+        threading.Thread(target=abort_if_stuck).start()
+        raise
+    workers.shutdown()
