@@ -1,0 +1,52 @@
+"""Finding a table's header, and with it the delimiter, by the names that it should hold."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from stratcal.errors import InputError
+from stratcal.formats.text import COMMENT, DELIMITERS, MAX_LINES_ABOVE_DATA, Line, split_line
+
+_MAX_HEADER_CHARACTERS = 1_000_000
+
+
+class Header(NamedTuple):
+    names: list[str]
+    delimiter: str
+    first_row: int  # an index into the file's lines
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without its case and punctuation: 'Top age (Ma)' is top_age_ma."""
+    # PANGAEA adds a remark after the unit, as in "Age [ka BP] (GTS2012)".
+    name = name.partition("] (")[0]
+    return "_".join(re.findall(r"[^\W_]+|%", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Header:
+    """The line and delimiter that show the most wanted names, which are respelt as wanted."""
+    spelling = {name_key(name): name for name in wanted}
+    best, best_score = None, (1, False, -_MAX_HEADER_CHARACTERS)
+    for index, line in enumerate(lines[:MAX_LINES_ABOVE_DATA]):
+        # numpy and GMT write the header as a comment.
+        comment = COMMENT.match(line.text)
+        text = line.text[comment.end() if comment else 0 : _MAX_HEADER_CHARACTERS]
+        for delimiter in DELIMITERS:
+            cells = split_line(text, delimiter)
+            found = spelling.keys() & {name_key(cell) for cell in cells}
+            # On a tie, a sentence that mentions the names has more cells than the header.
+            score = (len(found), not comment, -len(cells))
+            if score > best_score:
+                best, best_score = Header(cells, delimiter, index + 1), score
+    if best is None:
+        names = ", ".join(wanted[:12]) + (", ..." if len(wanted) > 12 else "")
+        raise InputError(
+            f"{path.name}: found no header with any of the columns {names}; the file starts "
+            f"with {lines[0].text[:200]!r}; name the columns in a line above the data"
+        )
+    respelt = [
+        name if name in wanted else spelling.get(name_key(name), name) for name in best.names
+    ]
+    return best._replace(names=respelt)

@@ -1,0 +1,115 @@
+"""Delimited text tables, read as people save them and written so that spreadsheets open them."""
+
+import csv
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from stratcal.arrays import Floats
+from stratcal.errors import InputError, suggestion
+from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_number
+from stratcal.formats.header import Header, find_header, name_key
+from stratcal.formats.text import Line, place, read_lines, split_lines, without_comments
+
+
+class Table:
+    """The rows under a header. Names match whatever their case, spaces and punctuation."""
+
+    def __init__(self, path: Path, lines: Sequence[Line], header: Header) -> None:
+        self.path = path
+        self.columns = [name for name in header.names if name]
+        self._names = header.names
+        self._keys = [name_key(name) for name in header.names]
+        self._line_numbers: list[int] = []
+        self._rows: list[list[str]] = []
+        width = len(header.names)
+        body = without_comments(lines[header.first_row :])
+        for line_number, cells in split_lines(path, body, header.delimiter):
+            if len(cells) < width or any(cells[width:]):
+                raise InputError(
+                    f"{place(path, line_number)}: {len(cells)} cells where {width} are expected; "
+                    f"give each column one cell, put quotes round a cell that holds "
+                    f"{header.delimiter!r}, and start a remark with '# '"
+                )
+            self._line_numbers.append(line_number)
+            self._rows.append(cells)
+        if not self._rows:
+            raise InputError(f"{path.name}: no rows under the header; add the data")
+        self._mark = decimal_mark(chain.from_iterable(self._rows), header.delimiter)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __contains__(self, name: str) -> bool:
+        return name_key(name) in self._keys
+
+    def place(self, row: int) -> str:
+        return place(self.path, self._line_numbers[row])
+
+    def text(self, name: str) -> list[str]:
+        column = self.index(name)
+        return [row[column] for row in self._rows]
+
+    def numbers(self, name: str, *, blanks: bool = False) -> Floats:
+        """A column of finite numbers. With `blanks`, an empty cell or 'NA' is NaN."""
+        cells = self.text(name)
+        if self._mark == ".":
+            # Ten times as fast, for the usual column that needs no closer look.
+            with suppress(ValueError):
+                if np.isfinite(values := np.array(cells, dtype=float)).all():
+                    return values
+        values = np.full(len(cells), np.nan)
+        for row, cell in enumerate(cells):
+            try:
+                if not (blanks and cell.lower() in BLANKS):
+                    values[row] = parse_number(cell, self._mark)
+            except ValueError as error:
+                raise InputError(f"{self.place(row)}, column '{name}': {error}") from None
+        return values
+
+    def index(self, name: str) -> int:
+        """The position of the one column with this name."""
+        names, key = (self._names, name) if name in self._names else (self._keys, name_key(name))
+        if key not in names:
+            remedy = suggestion(name, self.columns)
+            raise InputError(f"{self.path.name}: no column '{name}'; add it, or {remedy}")
+        if names.count(key) > 1:
+            raise InputError(f"{self.path.name}: more than one column '{name}'; keep one")
+        return names.index(key)
+
+
+def read_table(path: Path | str, wanted: Sequence[str], *, require_all: bool = True) -> Table:
+    """The table whose header holds the wanted names, or any of them if not `require_all`."""
+    path = Path(path)
+    lines = read_lines(path)
+    table = Table(path, lines, find_header(path, lines, wanted))
+    for name in wanted if require_all else ():
+        table.index(name)
+    return table
+
+
+def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a CSV file, whole or not at all."""
+    path = Path(path)
+    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerows(map(_never_a_formula, row) for row in chain([header], rows))
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; choose a file that can be written") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _never_a_formula(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) and not is_number(cell):
+        return f"'{cell}"
+    return cell

@@ -1,0 +1,88 @@
+"""A text file as numbered lines, and lines as cells."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from stratcal.errors import InputError
+
+MAX_MEGABYTES = 256
+MAX_LINES_ABOVE_DATA = 500
+# Spaces come before commas so that "1,5 2,5" is two numbers.
+DELIMITERS = ("\t", ";", " ", ",", "|")
+# A well named "#1" and a spreadsheet's "#N/A" or "#REF!" are data.
+COMMENT = re.compile(r"\s*(#+(?!\d|N/A|[A-Z/0]+[!?])|>|//)")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def place(path: Path, line_number: int) -> str:
+    return f"{path.name}, line {line_number}"
+
+
+def read_lines(path: Path) -> list[Line]:
+    """The lines that hold anything, comments included."""
+    try:
+        if (megabytes := path.stat().st_size / 1e6) > MAX_MEGABYTES:
+            raise InputError(
+                f"{path}: {megabytes:.0f} MB is over the limit of {MAX_MEGABYTES} MB; "
+                "crop, thin or split the file"
+            )
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; give the path of a readable file") from None
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')"
+        ) from None
+    lines = [Line(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path}: the file is empty; give one that holds the data")
+    return lines
+
+
+def without_comments(lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if not COMMENT.match(line.text)]
+
+
+def split_lines(
+    path: Path, lines: Sequence[Line], delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and cells of each row that is not blank. A quoted cell may span lines."""
+    texts = (_tidy(line.text, delimiter) + "\n" for line in lines)
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 0
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield lines[start].number, cells
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{place(path, lines[start].number)}: cannot be split into cells ({error}); "
+            'check that each opening " has a closing one at the end of its cell'
+        ) from None
+
+
+def split_line(text: str, delimiter: str) -> list[str]:
+    """The cells, up to the last filled one, of a line that may be a title and not a row."""
+    try:
+        row = next(csv.reader([_tidy(text, delimiter)], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+    cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _tidy(text: str, delimiter: str) -> str:
+    if delimiter == " ":
+        return " ".join(text.split())
+    # The csv module objects to padding after a closing quote.
+    return re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text) if '" ' in text else text
