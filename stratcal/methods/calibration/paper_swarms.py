@@ -1,0 +1,58 @@
+"""The calibration of Patani et al. (2021): plain swarms on perturbed data, within the bounds."""
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats, Ints
+from stratcal.methods.calibration import swarm
+from stratcal.methods.calibration.response import Response, leading_terms, squared_norm
+from stratcal.methods.surrogate.expansion import Expansion
+from stratcal.problem.germs import draw
+
+NORMAL_BOUND = 3.0  # the objective has no prior term to hold an unbounded parameter
+NEGLIGIBLE = 0.005  # of the noise level
+MAX_TERMS = 3_000
+MAX_DIRECTIONS = 150
+
+
+class PaperSwarms:
+    """Minimises their equation 15: each quantity's mean square error over its squared range."""
+
+    def __init__(
+        self, expansion_of_data: Expansion, observed: Floats, errors: Floats, quantity: Ints
+    ) -> None:
+        weights = np.empty(observed.size)
+        for label in np.unique(quantity):
+            data = quantity == label
+            # A quantity seen once, or always the same, has no range; its error stands in.
+            extent = max(np.ptp(observed[data]), errors[data].mean())
+            weights[data] = 1 / (extent * np.sqrt(data.sum()))
+        self.bounded = expansion_of_data.bounded
+        self.anomaly = weights * (observed - expansion_of_data.mean)
+        self.noise = weights * errors
+        self.noise_level = float(squared_norm(self.noise))
+        matrix, negligible = np.diag(weights), NEGLIGIBLE * self.noise_level
+        terms = leading_terms(expansion_of_data, matrix, negligible, MAX_TERMS)
+        self.response = Response(expansion_of_data, terms, matrix, negligible, MAX_DIRECTIONS)
+
+    def calibrate(
+        self, swarms: int, particles: int, iterations: int, rng: np.random.Generator
+    ) -> Arrays:
+        """Each swarm's `germs`, `iterations` and `misfit`: equation 15 on its perturbed data."""
+        perturbed = self.anomaly + self.noise * rng.standard_normal((swarms, self.noise.size))
+        target, floor = self.response.project(perturbed)
+
+        def objective(germs: Floats, running: Ints) -> Floats:
+            return squared_norm(self.response(germs) - target[running, None]) + floor[running, None]
+
+        bound = np.where(self.bounded, 1.0, NORMAL_BOUND).astype(np.float32)
+        position = draw(swarms * particles, self.bounded, rng).reshape(swarms, particles, -1)
+        position = np.clip(position.astype(np.float32), -bound, bound)
+        germs, misfit, taken = swarm.minimise(
+            objective,
+            swarm.start(position, rng.random(position.shape, np.float32)),
+            iterations,
+            lambda state: state.leaders()[1] <= self.noise_level,
+            rng,
+            bound,
+        )
+        return {"germs": germs.astype(np.float64), "misfit": misfit, "iterations": taken}
