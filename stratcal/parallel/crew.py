@@ -3,7 +3,6 @@
 The root's main thread never computes, so it is always free to store rows and to notice a fault.
 """
 
-import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -13,7 +12,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from stratcal.arrays import Floats
-from stratcal.parallel.tasks import Reply, Work, perform, perform_shared, share, spans
+from stratcal.parallel.tasks import Reply, Work, perform, spans
+from stratcal.parallel.transport import perform_shared, share
 
 ROOT_COMPUTES_UP_TO_RANKS = 16
 # Enough that no rank runs dry while a shard is written; few enough that replies cannot pile up.
@@ -59,9 +59,8 @@ class Round:
         if self._root_computes:
             self._crew.root_jobs.put(partial(self._attempt, self._crew.bind_gpu))
         if self._workers:
-            # The work may be megabytes, so it travels once, ahead of the tasks.
-            for payload in [pickle.dumps(self._work), *[None] * (self._crew.ranks - 2)]:
-                self._workers.submit(share, payload).add_done_callback(self._collect)
+            for receipt in share(self._workers, self._work):
+                receipt.add_done_callback(self._collect)
         self._queue(TASKS_AHEAD_PER_RANK * self._crew.ranks)
 
     @property

@@ -56,7 +56,7 @@ def _lines(stage: Stage) -> Iterator[Refresh]:
         if time.monotonic() - last_line >= LINE_SECONDS:
             say(_summary(stage))
 
-    say(f"started, {stage.total - stage.done} to do")
+    say(f"started, {stage.done}/{stage.total}")
     yield refresh
     say(f"finished, {_summary(stage)}")
 

@@ -1,19 +1,18 @@
 """Maps work over rows on all ranks, and skips what is stored. This is all there is to restart."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
 from stratcal.parallel.crew import Crew, Round
-from stratcal.parallel.display import showing
 from stratcal.parallel.gathering import Gathering, Read
+from stratcal.parallel.tally import Tally, tallying
 from stratcal.parallel.tasks import Work
 from stratcal.store.fingerprint import row_keys
 from stratcal.store.progress import Progress, Stage
-from stratcal.store.shards import Shards
+from stratcal.store.shards import NoShards, Shards
 
 __all__ = ["Driver", "Work"]
 
@@ -45,62 +44,35 @@ class Driver:
             raise ValueError(f"a batch needs at least one row, not {batch}")
         rows = np.asarray(rows, dtype=np.float64)
         gathering = Gathering(row_keys(work.fingerprint, rows), read)
-        shards = Shards(self._folder, work.fingerprint) if self._folder else None
-        tally = self._stage(stage)
-        tally.state = "started"
-        tally.total += len(rows)
-        started, done_before = time.monotonic() - tally.wall_seconds, tally.done
-
-        with showing(tally) as refresh:
-
-            def count(task_seconds: float | None) -> None:
-                """None for rows that needed no task."""
-                newly_done = done_before + len(rows) - len(gathering.missing) - tally.done
-                tally.reused += newly_done if task_seconds is None else 0
-                tally.done += newly_done
-                tally.task_seconds += task_seconds or 0.0
-                tally.wall_seconds = time.monotonic() - started
-                refresh()
-
-            for piece in shards.load(gathering.missing) if shards else ():
-                gathering.add(*piece)
-                count(None)
-            count(None)
-            self._compute(work, rows, batch, gathering, shards, count)
-            count(0.0)
-        tally.state = "finished"
+        shards = Shards(self._folder, work.fingerprint) if self._folder else NoShards()
+        with tallying(self._stage(stage), len(rows)) as tally:
+            tally.reused(len(rows) - len(gathering.missing))  # the duplicates
+            for keys, results in shards.load(gathering.missing):
+                tally.reused(gathering.add(keys, results))
+            tasks = Round(self._crew, work, rows[list(gathering.missing.values())], batch)
+            _compute(tasks, gathering, shards, tally)
         return gathering.results()
-
-    def _compute(
-        self,
-        work: Work,
-        rows: Floats,
-        batch: int,
-        gathering: Gathering,
-        shards: Shards | None,
-        count: Callable[[float], None],
-    ) -> None:
-        keys = list(gathering.missing)
-        tasks = Round(self._crew, work, rows[list(gathering.missing.values())], batch)
-        try:
-            tasks.start()
-            while tasks.unfinished:
-                if reply := tasks.next_reply(TICK_SECONDS):
-                    if shards:
-                        shards.add(keys[reply.span], reply.results)
-                    gathering.add(keys[reply.span], reply.results)
-                count(reply.seconds if reply else 0.0)
-                if shards:
-                    shards.write_if_due()
-        finally:
-            late_replies = tasks.abandon()
-            if shards:
-                for reply in late_replies:
-                    shards.add(keys[reply.span], reply.results)
-                shards.write()
 
     def _stage(self, name: str) -> Stage:
         stages = self.progress.stages
         if all(stage.name != name for stage in stages):
             stages.append(Stage(name))
         return next(stage for stage in stages if stage.name == name)
+
+
+def _compute(tasks: Round, gathering: Gathering, shards: Shards | NoShards, tally: Tally) -> None:
+    keys = list(gathering.missing)
+    try:
+        tasks.start()
+        while tasks.unfinished:
+            if reply := tasks.next_reply(TICK_SECONDS):
+                rows = gathering.add(keys[reply.span], reply.results)
+                shards.add(keys[reply.span], reply.results)
+                tally.computed(rows, reply.seconds)
+            else:
+                tally.tick()
+            shards.write_if_due()
+    finally:
+        for reply in tasks.abandon():
+            shards.add(keys[reply.span], reply.results)
+        shards.write()

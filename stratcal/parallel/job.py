@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import scipy.linalg  # noqa: F401  (loads scipy's own BLAS, so that the limit reaches it)
 from threadpoolctl import threadpool_limits
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 GRACE_SECONDS = 2.0
+GIL_SWITCH_SECONDS = 0.0005
+ABORT_STATUS = {InputError: 2, KeyboardInterrupt: 130, BaseException: 1}
 
 
 class Job:
@@ -79,9 +81,11 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
     all_bound = world.gather(bound) or []
 
     # Not `with`, whose exit would wait for the longest task even after a fault.
-    workers = MPICommExecutor(world, use_pkl5=True).__enter__()
+    workers = cast(Executor | None, MPICommExecutor(world).__enter__())
     if workers is None:
         return 0
+    # Python's usual 5 ms would keep workers waiting whenever the root's task holds the GIL.
+    sys.setswitchinterval(GIL_SWITCH_SECONDS)
     with _dismissing(workers, world):
         for outcome in all_bound:
             if isinstance(outcome, Exception):
@@ -112,8 +116,7 @@ def _dismissing(workers: Executor, world: "Intracomm") -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        status = 2 if isinstance(error, InputError) else 1
-        status = 130 if isinstance(error, KeyboardInterrupt) else status
+        status = next(code for kind, code in ABORT_STATUS.items() if isinstance(error, kind))
         shutdown = threading.Thread(target=workers.shutdown, daemon=True)
         shutdown.start()
 

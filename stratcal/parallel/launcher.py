@@ -48,14 +48,20 @@ def join_world(launch: Launch) -> "Intracomm":
         ) from error
 
     library = MPI.get_vendor()[0]
-    # Under Open MPI's launcher another library aborts as it starts, so it must not be started.
-    if launch.launcher != OPEN_MPI or library == "Open MPI":
-        if not MPI.Is_initialized():
-            MPI.Init_thread()
-        if MPI.COMM_WORLD.size == launch.ranks:
-            return MPI.COMM_WORLD
-    raise InputError(
+    mismatch = InputError(
         f"{started}, but the MPI library, {library}, does not match it and cannot join them; "
         "use that library's own mpiexec, give srun its --mpi=pmi2 or --mpi=pmix, or choose "
         "the launcher's library with MPI4PY_MPIABI=openmpi or MPI4PY_MPIABI=mpich"
     )
+    if launch.launcher == OPEN_MPI and library != "Open MPI":
+        raise mismatch  # starting the library would abort, with no word of the cause
+    if not MPI.Is_initialized():
+        MPI.Init_thread(MPI.THREAD_MULTIPLE)
+    if MPI.COMM_WORLD.size != launch.ranks:
+        raise mismatch
+    if MPI.Query_thread() < MPI.THREAD_MULTIPLE:
+        raise InputError(
+            f"the MPI library, {library}, does not grant MPI_THREAD_MULTIPLE; "
+            "turn on its thread support, or load another MPI module"
+        )
+    return MPI.COMM_WORLD

@@ -1,7 +1,6 @@
 """A task is some rows of one work. This is how rows are split, and what a rank does with them."""
 
 import math
-import pickle
 import time
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -48,20 +47,3 @@ def perform(work: Work, span: slice, rows: Floats) -> Reply:
                 f"{type(work).__name__} gave '{name}' of shape {values.shape} for {len(rows)} rows"
             )
     return Reply(span, results, time.perf_counter() - started)
-
-
-_shared_work: Work
-
-
-def share(pickled_work: bytes | None) -> None:
-    """Runs on all workers at once. One is given the work, and passes it on to the others."""
-    from mpi4py.futures import get_comm_workers
-
-    global _shared_work
-    workers = get_comm_workers()
-    holder = workers.allreduce(workers.rank if pickled_work else 0)
-    _shared_work = pickle.loads(workers.bcast(pickled_work, root=holder))
-
-
-def perform_shared(span: slice, rows: Floats) -> Reply:
-    return perform(_shared_work, span, rows)

@@ -74,6 +74,19 @@ class Shards:
         self._held, self._held_bytes, self._last_write = [], 0, time.monotonic()
 
 
+class NoShards:
+    """For a job without a folder: holds nothing, and forgets what it is given."""
+
+    def load(self, wanted: Container[bytes]) -> Iterator[Piece]:
+        return iter(())
+
+    def add(self, keys: list[bytes], results: Arrays) -> None: ...
+
+    def write_if_due(self) -> None: ...
+
+    def write(self) -> None: ...
+
+
 def _hdf5_image(pieces: list[Piece]) -> memoryview:
     """Built in memory, so that HDF5 takes no locks and never meets a full disk."""
     keys = b"".join(key for keys, _ in pieces for key in keys)
