@@ -12,8 +12,9 @@ from stratcal.formats.header import Header, name_key
 from stratcal.formats.table import Table, read_table
 from stratcal.formats.text import (
     COMMENT,
-    DELIMITERS,
     MAX_LINES_ABOVE_DATA,
+    SEPARATORS,
+    SPACES,
     Line,
     place,
     read_lines,
@@ -59,7 +60,8 @@ def _other_column(table: Table, name: str) -> str:
 def _two_column_header(path: Path, lines: Sequence[Line]) -> Header:
     """Names for the columns of the first line that is a pair of numbers."""
     for index, line in enumerate(lines[:MAX_LINES_ABOVE_DATA]):
-        for delimiter in () if COMMENT.match(line.text) else DELIMITERS:
+        # Spaces come before commas so that "1,5 2,5" is two numbers.
+        for delimiter in () if COMMENT.match(line.text) else (SPACES, *SEPARATORS):
             cells = split_line(line.text, delimiter)
             if [is_number(cell) for cell in cells if cell] == [True, True]:
                 names = iter(_names_from_above(path, without_comments(lines[:index]), delimiter))
@@ -74,9 +76,11 @@ def _names_from_above(path: Path, above: Sequence[Line], delimiter: str) -> list
         cells = [cell for cell in split_line(line.text, delimiter) if cell]
         if cells and (is_number(cells[0]) or (len(cells) == 2 and is_number(cells[1]))):
             raise InputError(
-                f"{place(path, line.number)}: not a pair of numbers; {_NAME_THE_COLUMNS}; "
-                "if it is a title, start it with '# '"
+                f"{place(path, line.number)}: {line.text[:60]!r} is not a pair of numbers; "
+                "correct it, or start it with '# ' if it is a title"
             )
+        # Tabs, where there are any, keep a name of several words together.
+        cells = split_line(line.text.strip(), "\t") if "\t" in line.text.strip() else cells
         if ["age" in name_key(cell).split("_") for cell in cells] == [False, True]:
             names = ["value", "age"]
     return names

@@ -54,7 +54,7 @@ def read_esri(path: Path, lines: Sequence[Line], column: str | None) -> Map | No
         raise InputError(f"{path.name}: {nx:g} rows of {ny:g} values; swap nrows and ncols")
     for index, cell in (found[key] for key in found if key.startswith("nodata")):
         # Exporters print the same single-precision flag to different numbers of digits.
-        values[np.isclose(values, number(lines[index].number, cell), rtol=1e-6, atol=0)] = np.nan
+        values[np.isclose(values, number(lines[index].number, cell), rtol=5e-6, atol=0)] = np.nan
 
     x, y = (
         setting(f"{axis}llcorner", f"{axis}llcenter")

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stratcal.errors import InputError
-from stratcal.formats.text import COMMENT, DELIMITERS, MAX_LINES_ABOVE_DATA, Line, split_line
+from stratcal.formats.text import (
+    COMMENT,
+    MAX_LINES_ABOVE_DATA,
+    SEPARATORS,
+    SPACES,
+    Line,
+    split_line,
+)
 
 _MAX_HEADER_CHARACTERS = 1_000_000
 
@@ -21,8 +28,8 @@ class Header(NamedTuple):
 def name_key(name: str) -> str:
     """What is left of a name without its case and punctuation: 'Top age (Ma)' is top_age_ma."""
     # PANGAEA adds a remark after the unit, as in "Age [ka BP] (GTS2012)".
-    name = name.partition("] (")[0]
-    return "_".join(re.findall(r"[^\W_]+|%", unicodedata.normalize("NFKC", name).casefold()))
+    name = unicodedata.normalize("NFKC", name).partition("] (")[0]
+    return "_".join(re.findall(r"[^\W_]+|%", name.casefold()))
 
 
 def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Header:
@@ -32,12 +39,12 @@ def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Hea
     for index, line in enumerate(lines[:MAX_LINES_ABOVE_DATA]):
         # numpy and GMT write the header as a comment.
         comment = COMMENT.match(line.text)
-        text = line.text[comment.end() if comment else 0 : _MAX_HEADER_CHARACTERS]
-        for delimiter in DELIMITERS:
+        text = line.text[comment.end() if comment else 0 : _MAX_HEADER_CHARACTERS].rstrip()
+        for delimiter in [mark for mark in SEPARATORS if mark in text] or [SPACES]:
             cells = split_line(text, delimiter)
             found = spelling.keys() & {name_key(cell) for cell in cells}
-            # On a tie, a sentence that mentions the names has more cells than the header.
-            score = (len(found), not comment, -len(cells))
+            # On a tie, a sentence that mentions the names has more words than the header.
+            score = (len(found), not comment, -len(cells) if delimiter == SPACES else 0)
             if score > best_score:
                 best, best_score = Header(cells, delimiter, index + 1), score
     if best is None:

@@ -15,6 +15,8 @@ from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_num
 from stratcal.formats.header import Header, find_header, name_key
 from stratcal.formats.text import Line, place, read_lines, split_lines, without_comments
 
+_TOTALS = ("total", "totals", "grand_total", "sum", "mean", "average")
+
 
 class Table:
     """The rows under a header. Names match whatever their case, spaces and punctuation."""
@@ -31,7 +33,7 @@ class Table:
         for line_number, cells in split_lines(path, body, header.delimiter):
             if len(cells) < width or any(cells[width:]):
                 raise InputError(
-                    f"{place(path, line_number)}: {len(cells)} cells where {width} are expected; "
+                    f"{place(path, line_number)}: expected {width} cells, found {len(cells)}; "
                     f"give each column one cell, put quotes round a cell that holds "
                     f"{header.delimiter!r}, and start a remark with '# '"
                 )
@@ -39,6 +41,7 @@ class Table:
             self._rows.append(cells)
         if not self._rows:
             raise InputError(f"{path.name}: no rows under the header; add the data")
+        self._refuse_totals()
         self._mark = decimal_mark(chain.from_iterable(self._rows), header.delimiter)
 
     def __len__(self) -> int:
@@ -51,14 +54,13 @@ class Table:
         return place(self.path, self._line_numbers[row])
 
     def text(self, name: str) -> list[str]:
-        column = self.index(name)
-        return [row[column] for row in self._rows]
+        return [" ".join(cell.split()) for cell in self._cells(name)]
 
     def numbers(self, name: str, *, blanks: bool = False) -> Floats:
         """A column of finite numbers. With `blanks`, an empty cell or 'NA' is NaN."""
-        cells = self.text(name)
+        cells = self._cells(name)
         if self._mark == ".":
-            # Ten times as fast, for the usual column that needs no closer look.
+            # The usual column needs no look at each cell, which is much slower.
             with suppress(ValueError):
                 if np.isfinite(values := np.array(cells, dtype=float)).all():
                     return values
@@ -80,6 +82,17 @@ class Table:
         if names.count(key) > 1:
             raise InputError(f"{self.path.name}: more than one column '{name}'; keep one")
         return names.index(key)
+
+    def _cells(self, name: str) -> list[str]:
+        column = self.index(name)
+        return [row[column] for row in self._rows]
+
+    def _refuse_totals(self) -> None:
+        label = self._rows[-1][0]
+        if name_key(label) in _TOTALS and sum(row[0] == label for row in self._rows) == 1:
+            raise InputError(
+                f"{self.place(-1)}: '{label}' looks like a row of totals; remove or rename it"
+            )
 
 
 def read_table(path: Path | str, wanted: Sequence[str], *, require_all: bool = True) -> Table:

@@ -10,8 +10,8 @@ from stratcal.errors import InputError
 
 MAX_MEGABYTES = 256
 MAX_LINES_ABOVE_DATA = 500
-# Spaces come before commas so that "1,5 2,5" is two numbers.
-DELIMITERS = ("\t", ";", " ", ",", "|")
+SEPARATORS = ("\t", ";", ",", "|")
+SPACES = " "  # the delimiter that stands for any run of spaces and tabs
 # A well named "#1" and a spreadsheet's "#N/A" or "#REF!" are data.
 COMMENT = re.compile(r"\s*(#+(?!\d|N/A|[A-Z/0]+[!?])|>|//)")
 
@@ -82,7 +82,7 @@ def split_line(text: str, delimiter: str) -> list[str]:
 
 
 def _tidy(text: str, delimiter: str) -> str:
-    if delimiter == " ":
-        return " ".join(text.split())
+    if delimiter == SPACES:
+        return text.replace("\t", " ").strip()
     # The csv module objects to padding after a closing quote.
-    return re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text) if '" ' in text else text
+    return re.sub(rf'" ++(?={re.escape(delimiter)}|$)', '"', text) if '" ' in text else text

@@ -47,11 +47,11 @@ def _most_spread(count: int, centres: Floats, mean_squares: Floats) -> Ints:
     if count == len(centres):
         return np.arange(count)
     chosen = np.arange(count)
-    to_chosen = np.sum([squared_distances(path) for path in chosen], axis=0)
+    to_chosen = np.sum([squared_distances(path) for path in range(count)], axis=0)
     improved = True
     while improved:
         improved = False
-        for slot, path in enumerate(chosen):
+        for slot, path in enumerate(chosen.tolist()):
             to_others = to_chosen - squared_distances(path)
             gain = to_others - to_others[path]
             gain[chosen] = 0
