@@ -73,14 +73,14 @@ def _names_from_above(path: Path, above: Sequence[Line], delimiter: str) -> list
     """Age comes first unless a header says otherwise. A damaged row must not pass for a title."""
     names = ["age", "value"]
     for line in above:
-        cells = [cell for cell in split_line(line.text, delimiter) if cell]
+        # Tabs, where there are any, keep a cell of several words together.
+        mark = "\t" if "\t" in line.text.strip() else delimiter
+        cells = [cell for cell in split_line(line.text, mark) if cell]
         if cells and (is_number(cells[0]) or (len(cells) == 2 and is_number(cells[1]))):
             raise InputError(
                 f"{place(path, line.number)}: {line.text[:60]!r} is not a pair of numbers; "
                 "correct it, or start it with '# ' if it is a title"
             )
-        # Tabs, where there are any, keep a name of several words together.
-        cells = split_line(line.text.strip(), "\t") if "\t" in line.text.strip() else cells
         if ["age" in name_key(cell).split("_") for cell in cells] == [False, True]:
             names = ["value", "age"]
     return names

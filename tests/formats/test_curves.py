@@ -40,7 +40,7 @@ def test_one_name_settles_two_columns(saved, named):
         ("age,level\n0,0\n1,0\n5,0\n3,0\n6,0\n", "line 5: age 3 after 5 is out of order"),
         ("9,0\n8,0\n8.5,0\n1,0\n", r"line 3: age 8\.5 after 8 is out of order"),
         ("0,l.2\n1,0\n2,0\n", "line 1: .* not a pair of numbers"),
-        ("O,1.2\n1,0\n2,0\n", "line 1: .* not a pair of numbers"),
+        ("about 0\t1.2\n1\t0\n2\t0\n", "line 1: .* not a pair of numbers"),
         ("0,1\n1,\n2,0\n", "line 2.*blank"),
         ("1,2\n", "only one age"),
         (WIDE, "name the age column"),
