@@ -2,12 +2,15 @@
 
 import errno
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
 from stratcal.errors import InputError
+
+NEARLY_FULL_BYTES = 1_000_000
 
 
 @contextmanager
@@ -25,12 +28,21 @@ def replacing(path: Path) -> Iterator[Path]:
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        remedy = "free some space" if full else "choose a folder that you can write to"
-        raise InputError(
-            f"cannot write {path}: {error.strerror or error}; {remedy} and give the command again"
-        ) from error
+    except (OSError, RuntimeError) as error:
+        if _is_full(path.parent, error):
+            fault = "the disk or your quota is full; free some space"
+        elif isinstance(error, OSError):
+            fault = f"{error.strerror or error}; choose a folder that you can write to"
+        else:
+            raise
+        raise InputError(f"cannot write {path}: {fault} and give the command again") from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _is_full(folder: Path, error: Exception) -> bool:
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        return True
+    # netCDF reports a full disk as "HDF error" or "Permission denied".
+    return os.access(folder, os.R_OK) and shutil.disk_usage(folder).free < NEARLY_FULL_BYTES
