@@ -1,0 +1,19 @@
+"""Sends a kernel to the device asked for."""
+
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from stratcal.backends import cpu
+from stratcal.backends.kernel import Kernel
+
+Device = Literal["cpu", "cuda"]
+
+
+def run(kernel: Kernel, members: NDArray[Any], device: Device) -> NDArray[Any]:
+    """A result record for each member record."""
+    if device == "cpu":
+        return cpu.run(kernel, members)
+    from stratcal.backends import cuda
+
+    return cuda.run(kernel, members)

@@ -1,0 +1,66 @@
+"""A kernel's description, and the copies of its functions that a backend compiles."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """`entry(member, work, result)` takes three records, of which the last two start as zeros."""
+
+    entry: Callable[..., None]
+    member: np.dtype[Any]
+    work: np.dtype[Any]
+    result: np.dtype[Any]
+    lanes: int  # how many lanes a member can keep busy
+
+    @cached_property
+    def checksum(self) -> str:
+        """Numba's cache sees neither other files nor record layouts, so names must carry them."""
+        files = {inspect.getfile(function) for function in _reachable(self.entry)}
+        digest = hashlib.sha256(repr((self.member, self.work, self.result)).encode())
+        for file in [*sorted(files), *sorted(Path(__file__).parent.glob("*.py"))]:
+            digest.update(Path(file).read_bytes())
+        return digest.hexdigest()[:16]
+
+    def build(self, jit: Callable[[Any], Any], primitives: dict[str, Any]) -> Any:
+        """Copy the entry and all that it calls, with `primitives` swapped in, and `jit` each."""
+        built: dict[Any, Any] = {}
+
+        def copy(function: Any) -> Any:
+            if function not in built:
+                called = _called(function)
+                scope = function.__globals__ | {
+                    name: copy(primitives.get(name, callee)) for name, callee in called.items()
+                }
+                twin = FunctionType(function.__code__, scope)
+                twin.__qualname__ = f"{function.__name__}_{self.checksum}"
+                built[function] = jit(twin)
+            return built[function]
+
+        return copy(self.entry)
+
+
+def record(**fields: tuple[Any, ...]) -> np.dtype[Any]:
+    """A record type from `name=(dtype, *shape)`, with fields in the order given."""
+    layout = [(name, dtype, tuple(shape)) for name, (dtype, *shape) in fields.items()]
+    return np.dtype(layout, align=True)
+
+
+def _called(function: Any) -> dict[str, FunctionType]:
+    found = {name: function.__globals__.get(name) for name in function.__code__.co_names}
+    return {name: value for name, value in found.items() if isinstance(value, FunctionType)}
+
+
+def _reachable(function: Any) -> Iterator[Any]:
+    yield function
+    for callee in _called(function).values():
+        yield from _reachable(callee)

@@ -1,0 +1,24 @@
+"""What a kernel may ask of its backend. The bodies here are the CPU's.
+
+A kernel is a set of plain functions for one member, which loop as `for i in range(lane, n, lanes)`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+# A NumPy record with nested arrays. Its shapes are part of its type, so the compiler sees every
+# size and offset as a constant and can vectorise without checking for overlap.
+Record = Any
+
+# Bare literals would promote the arithmetic to float64.
+real: Any = np.float32
+
+
+def team() -> tuple[int, int]:
+    """This lane's number, and how many lanes share the member."""
+    return 0, 1
+
+
+def barrier() -> None:
+    """Wait until every lane of the member has come this far."""

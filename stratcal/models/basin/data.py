@@ -1,0 +1,81 @@
+"""Measured wells and maps, matched to the basin's outputs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stratcal.errors import InputError, suggestion
+from stratcal.formats.wells import Well, read_wells
+from stratcal.models.basin.data_schema import MapData, WellData
+from stratcal.models.basin.readings import Readings
+from stratcal.models.basin.schema import BasinSettings
+
+Datum = tuple[int, float, float]  # the output's number, its observed value and its error
+
+
+def known_lithologies(listed: list[str] | None, settings: BasinSettings, key: str) -> list[str]:
+    for name in listed or ():
+        if name not in settings.lithologies:
+            remedy = suggestion(name, settings.lithologies)
+            raise InputError(f"{key}.lithologies: the model has no '{name}'; {remedy}")
+    return list(settings.lithologies) if listed is None else listed
+
+
+def usable_wells(given: WellData, settings: BasinSettings, key: str) -> list[Well]:
+    """The file's wells, with only the intervals that lie wholly within the model's ages."""
+    assert given.file
+    known_lithologies(given.lithologies, settings, key)
+    start, end = settings.ages[0], settings.ages[-1]
+    wells = []
+    for well in read_wells(given.file, list(settings.lithologies)):
+        inside = [one for one in well.intervals if start >= one.base_age and one.top_age >= end]
+        if inside and inside[0] is well.intervals[0]:
+            if given.deepest_row is None:
+                raise InputError(
+                    f"{inside[0].place}: the deepest row of '{well.site.name}' may end where "
+                    f'drilling stopped; in [{key}] set deepest_row = "total_depth" to leave such '
+                    'rows out, or deepest_row = "dated" to fit them'
+                )
+            inside = inside[given.deepest_row == "total_depth" :]
+        wells.append(Well(well.site, inside))
+    if not any(well.intervals for well in wells):
+        raise InputError(
+            f"{key}: no interval of {given.file.name} lies within {start:g} to {end:g} Ma; "
+            "check model.ages, and that the file's ages are in Ma"
+        )
+    return wells
+
+
+def well_data(given: WellData, wells: list[Well], readings: Readings) -> Iterator[Datum]:
+    for well in wells:
+        site, at = well.site.name, readings.basin.grid.locate(well.site)
+        for interval in well.intervals:
+            ages = interval.base_age, interval.top_age
+            measured = {"thickness": (interval.thickness, given.thickness_error)}
+            for name, fraction in interval.fractions.items():
+                is_listed = given.lithologies is None or name in given.lithologies
+                if is_listed and interval.thickness > given.hiatus_m:
+                    measured[name] = fraction, given.fraction_error
+            for quantity, (value, error) in measured.items():
+                name = f"{site}_{ages[0]:g}_to_{ages[1]:g}Ma_{quantity}"
+                yield readings.at_site(name, site, at, quantity, ages), value, error
+
+
+def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
+    grid = readings.basin.grid
+    first_y, first_x = ((count - 1) % given.every // 2 for count in grid.shape)
+    numbers = np.arange(grid.cells).reshape(grid.shape)
+    cells = numbers[first_y :: given.every, first_x :: given.every].ravel()
+    values = np.full(grid.cells, np.nan)
+    if given.file:
+        values = grid.sample(given, key)
+        cells = cells[np.isfinite(values[cells])]
+        if not cells.size:
+            raise InputError(
+                f"{key}: {given.file.name} has no value anywhere on the grid; "
+                "check its coordinates against model.grid"
+            )
+    outputs = readings.on_map(given.quantity, cells)
+    return [
+        (output, value, given.error) for output, value in zip(outputs, values[cells], strict=True)
+    ]

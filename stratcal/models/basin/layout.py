@@ -1,0 +1,99 @@
+"""The three records of the basin kernel. Heights are in m, times in My, rates in m/My.
+
+Cells are numbered row by row from the south-west. Fields that neighbours read have a margin on
+both sides, so that no loop needs a test for the edge. Produced lithologies come last.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from stratcal.backends.kernel import Kernel, record
+from stratcal.models.basin.kernel.history import simulate
+
+VECTOR = 16  # float32 values in a cache line: maps are padded to it, and so stay aligned
+FACES = 4  # east, west, north, south
+
+
+def padded(count: int) -> int:
+    return -(-count // VECTOR) * VECTOR
+
+
+@dataclass(frozen=True)
+class Sizes:
+    nx: int
+    ny: int
+    ages: int
+    layers: int
+    intervals: int
+    lithologies: int
+    producers: int
+    depth_knots: int
+    source_cells: int
+    sea_level_knots: int
+    open: bool
+
+
+@cache
+def basin_kernel(sizes: Sizes) -> Kernel:
+    real, cells = np.float32, padded(sizes.nx * sizes.ny)
+    margined = cells + 2 * padded(sizes.nx)
+    lithologies, producers, ages = sizes.lithologies, sizes.producers, sizes.ages
+    member = record(
+        elevation=(real, cells),
+        inner_face=(real, FACES, cells),
+        open_face=(real, FACES if sizes.open else 0, cells),
+        subsidence=(real, ages, cells),
+        zone=(real, producers, cells),
+        row=(np.uint8, sizes.nx),  # only its size is read: a constant for the compiler
+        source_cell=(np.int32, sizes.source_cells),
+        water=(real, ages, sizes.source_cells),  # in units of Qw
+        supply=(real, ages, sizes.source_cells, lithologies),
+        # Coefficients are over dx^2, so that times a drop they give a rate. Land, then sea.
+        ks=(real, 2, lithologies),
+        kw=(real, 2, lithologies),
+        k_failure=(real,),
+        critical_drop=(real, lithologies),
+        nq=(real,),
+        max_erosion=(real,),
+        basement=(real, lithologies),
+        growth=(real, ages, producers),
+        tolerance=(real, producers),
+        knot_depth=(real, producers, sizes.depth_knots),
+        knot_gradient=(real, producers, sizes.depth_knots - 1),
+        layer_age=(np.int32, sizes.layers),
+        layer_interval=(np.int32, sizes.layers),
+        layer_steps=(np.int32, sizes.layers),
+        layer_edges=(np.float64, sizes.layers + 1),
+        sea_level=(np.float64, 2, sizes.sea_level_knots),  # falling ages, and levels
+    )
+    work = record(
+        z=(real, margined),
+        # What crosses a face is its drop above and below sea level, times these.
+        land_drop=(real, FACES, margined),
+        sea_drop=(real, FACES, margined),
+        water_per_drop=(real, margined),
+        per_land_drop=(real, lithologies, margined),
+        per_sea_drop=(real, lithologies, margined),
+        all_land_drops=(real, cells),
+        all_sea_drops=(real, cells),
+        steepest_drop=(real, cells),
+        water=(real, cells),  # what arrives, then Qw, then Qw^Nq
+        inflow=(real, lithologies, cells),
+        capacity=(real, lithologies, cells),
+        deposition=(real, cells),
+        clear_growth=(real, producers, cells),
+        # Small steps added straight to z would round the same way each time.
+        layer_start=(real, cells),
+        rise=(real, cells),
+        fresh=(real, lithologies, cells),  # the layer being laid down
+        bed=(real, lithologies, cells),  # the first one under it that is not empty
+        bed_index=(np.int32, cells),
+        stack=(real, sizes.layers + 1, lithologies, cells),  # the basement, then the layers
+    )
+    result = record(
+        thickness=(real, sizes.intervals, lithologies, cells),
+        elevation=(real, cells),
+    )
+    return Kernel(simulate, member, work, result, lanes=cells)

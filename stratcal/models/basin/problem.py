@@ -1,0 +1,83 @@
+"""A basin, its data and the sites to predict, posed as a problem."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from stratcal.errors import InputError, suggestion
+from stratcal.formats.sites import Site, read_sites
+from stratcal.models.basin.data import Datum, known_lithologies, map_data, usable_wells, well_data
+from stratcal.models.basin.data_schema import DataSet, MapData, Sites, WellData
+from stratcal.models.basin.model import Basin
+from stratcal.models.basin.readings import Readings
+from stratcal.models.basin.schema import BasinSettings
+from stratcal.problem.model import Observations, Problem
+
+
+def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, DataSet]) -> Problem:
+    wells = {
+        name: usable_wells(given, settings, f"observations.{name}")
+        for name, given in datasets.items()
+        if isinstance(given, WellData) and given.file
+    }
+    intervals = [one for found in wells.values() for well in found for one in well.intervals]
+    basin = Basin(settings, [age for one in intervals for age in (one.base_age, one.top_age)])
+    readings = Readings(basin)
+    places = {site.name: basin.grid.locate(site) for site in _listed_sites(sites)}
+    shown = known_lithologies(sites.lithologies, settings, "sites")
+    levels = {
+        f"level{number}": span
+        for number, span in enumerate(pairwise(settings.intervals or settings.ages), 1)
+    }
+
+    def column(
+        site: str, spans: dict[str, tuple[float, float]], lithologies: list[str]
+    ) -> list[int]:
+        return [
+            readings.at_site(f"{site}_{label}_{quantity}", site, places[site], quantity, span)
+            for label, span in spans.items()
+            for quantity in ("thickness", *lithologies)
+        ]
+
+    def synthetic_wells(given: WellData, key: str) -> Iterator[Datum]:
+        for site in given.sites or ():
+            if site not in places:
+                raise InputError(
+                    f"{key}.sites: [sites] has no '{site}'; {suggestion(site, places)}"
+                )
+            listed = shown if given.lithologies is None else given.lithologies
+            for output in column(site, levels, known_lithologies(listed, settings, key)):
+                is_fraction = readings.outputs[output].unit == "1"
+                yield output, np.nan, given.fraction_error if is_fraction else given.thickness_error
+
+    readings.on_map("thickness", np.arange(basin.grid.cells))
+    predicted = [output for site in places for output in column(site, levels, shown)]
+    data: list[Datum] = []
+    labels: list[str] = []
+    for name, given in datasets.items():
+        key = f"observations.{name}"
+        if isinstance(given, MapData):
+            data += map_data(given, readings, key)
+        elif given.file:
+            data += well_data(given, wells[name], readings)
+        else:
+            data += synthetic_wells(given, key)
+        labels += [name] * (len(data) - len(labels))
+    tabled = np.arange(len(readings.outputs))
+    whole = {"total": (settings.ages[0], settings.ages[-1])}
+    predicted += [output for site in places for output in column(site, whole, shown)]
+    output, values, errors = np.array(data).reshape(-1, 3).T
+    observations = Observations(output.astype(int), values, errors, labels)
+    wanted = np.unique(predicted).astype(int)
+    return Problem(basin, readings.outputs, readings.observer(), observations, wanted, tabled)
+
+
+def _listed_sites(sites: Sites) -> list[Site]:
+    listed = read_sites(sites.file) if sites.file else []
+    for name, position in sites.at.items():
+        if any(site.name == name for site in listed):
+            raise InputError(f"sites.at.{name}: {sites.file} has that name too; rename one of them")
+        x, y = (getattr(position, key) for key in position.given("x_km", "y_km", "lon", "lat"))
+        listed.append(Site(name, x, y, position.lon is not None, f"sites.at.{name}"))
+    return listed

@@ -1,0 +1,67 @@
+"""Ages, the layers into which they are cut, and the intervals that a run's record keeps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from stratcal.arrays import Floats, Ints
+from stratcal.errors import InputError
+from stratcal.formats.curves import read_curve
+from stratcal.models.basin.schema import BasinSettings, Curve
+
+MOST_LAYERS = 20_000
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Each is a list of edges, in Ma, from old to young."""
+
+    ages: Floats
+    intervals: Floats
+    layers: Floats
+
+    def holding_each_layer(self, edges: Floats) -> Ints:
+        return np.searchsorted(-edges, -self.layers[:-1], side="right") - 1
+
+
+def cut_into_layers(settings: BasinSettings, picks: Iterable[float]) -> Timeline:
+    """Layers end wherever an age, a declared interval or a well's pick does."""
+    start, end = settings.ages[0], settings.ages[-1]
+    declared = settings.intervals or settings.ages
+    if declared[0] > start or declared[-1] < end:
+        raise InputError(
+            f"model.intervals: {declared[0]:g} to {declared[-1]:g} Ma reaches outside the model's "
+            f"ages; keep within {start:g} to {end:g} Ma"
+        )
+    if (count := (start - end) / settings.layer_my) > MOST_LAYERS:
+        raise InputError(
+            f"model.layer_my: gives {count:,.0f} layers, more than the limit of {MOST_LAYERS:,}; "
+            "make it larger"
+        )
+    intervals = sorted({start, end, *declared, *picks}, reverse=True)
+    layers = [
+        np.linspace(older, younger, _pieces(older - younger, settings.layer_my), endpoint=False)
+        for older, younger in pairwise(sorted({*intervals, *settings.ages}, reverse=True))
+    ]
+    return Timeline(np.array(settings.ages), np.array(intervals), np.concatenate([*layers, [end]]))
+
+
+def _pieces(duration: float, longest: float) -> int:
+    return max(int(np.ceil(duration / longest - 1e-9)), 1)
+
+
+def sea_level_knots(given: Curve | float, start: float, end: float) -> Floats:
+    """Falling ages and their levels, cropped to the model's span."""
+    if not isinstance(given, Curve):
+        return np.array([[start, end], [given, given]])
+    ages, levels = read_curve(given.file, given.age_column, given.level_column)
+    ages = ages / (1000 if given.age_unit == "ka" else 1)
+    if ages[-1] < start or ages[0] > end:
+        raise InputError(
+            f"model.sea_level: {given.file.name} runs from {ages[-1]:g} to {ages[0]:g} Ma, but the "
+            f"model from {start:g} to {end:g} Ma; extend the curve, or check age_unit and model.ages"
+        )
+    first, last = np.searchsorted(ages, end, side="right") - 1, np.searchsorted(ages, start)
+    return np.stack([ages, levels])[:, first : last + 1][:, ::-1].copy()

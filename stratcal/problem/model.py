@@ -1,0 +1,65 @@
+"""What methods may assume of a model, and the problem that is posed on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats, Ints
+from stratcal.backends.devices import Device
+from stratcal.problem.parameters import Parameters
+
+
+class Model(Protocol):
+    """Named parameters in, a record of each run out. A member does not depend on its batch."""
+
+    parameters: Parameters
+
+    @property
+    def identity(self) -> Any:
+        """All that a record depends on, apart from the member's values."""
+
+    def simulate(self, values: Floats, device: Device) -> Arrays: ...
+
+
+@dataclass(frozen=True)
+class Output:
+    """One number that is read from a run's record."""
+
+    name: str
+    site: str  # empty for a point of a map
+    quantity: str
+    unit: str
+    start: float  # of the span of time that it covers; for a basin, the older age
+    end: float
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Observations:
+    output: Ints
+    values: Floats  # NaN where a synthetic truth has yet to supply them
+    errors: Floats  # standard deviations
+    dataset: list[str]
+
+
+@dataclass(frozen=True)
+class Problem:
+    model: Model
+    outputs: list[Output]
+    observe: Callable[[Arrays], Floats]  # from records to (members, outputs)
+    observations: Observations
+    predicted: Ints  # the outputs that get bands
+    tabled: Ints  # the outputs that `simulate` prints
+
+    @property
+    def wanted(self) -> Ints:
+        """The outputs that are observed or predicted."""
+        return np.union1d(self.observations.output, self.predicted)
+
+    def kinds(self, outputs: Ints) -> Ints:
+        """A label that outputs share if they are one quantity, all on maps or all at sites."""
+        names = [f"{bool(self.outputs[i].site)} {self.outputs[i].quantity}" for i in outputs]
+        return np.unique(names, return_inverse=True)[1]

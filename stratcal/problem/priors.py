@@ -1,0 +1,99 @@
+"""The distributions that can stand in a config in place of any number."""
+
+import math
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Discriminator, Tag, model_validator
+from scipy.special import log_ndtr, ndtri_exp
+
+from stratcal.arrays import Floats
+from stratcal.problem.schema import Positive, Section
+
+
+class Normal(Section):
+    mean: float
+    sd: Positive
+
+
+class LogNormal(Section):
+    median: Positive
+    log_sd: Positive  # of the natural logarithm
+
+
+class TruncatedNormal(Normal):
+    low: float
+    high: float
+
+    def quantile(self, probability: Floats) -> Floats:
+        low, high = (self.low - self.mean) / self.sd, (self.high - self.mean) / self.sd
+        # Only the lower tail keeps its precision, so mirror a range that lies in the upper.
+        sign = -1 if low + high > 0 else 1
+        with np.errstate(divide="ignore"):
+            mixed = np.logaddexp(
+                log_ndtr(sign * low) + np.log1p(-probability),
+                log_ndtr(sign * high) + np.log(probability),
+            )
+        return self.mean + self.sd * sign * ndtri_exp(mixed)
+
+
+class Prior(Section):
+    """One distribution, and a name if the model's own will not do. Equal names share a value."""
+
+    uniform: tuple[float, float] | None = None
+    log_uniform: tuple[Positive, Positive] | None = None
+    normal: Normal | None = None
+    log_normal: LogNormal | None = None
+    truncated_normal: TruncatedNormal | None = None
+    name: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_distribution(self) -> Self:
+        kinds = [kind for kind in type(self).model_fields if kind != "name"]
+        if len(self.given(*kinds)) != 1:
+            raise ValueError(f"give a number, or exactly one of {', '.join(kinds)}")
+        low, high = self.support
+        if low >= high:
+            raise ValueError(
+                f"the range {low:g} to {high:g} is empty; put the lower end first, "
+                "or give a plain number to fix the value"
+            )
+        return self
+
+    @property
+    def support(self) -> tuple[float, float]:
+        if self.truncated_normal:
+            return self.truncated_normal.low, self.truncated_normal.high
+        return self.uniform or self.log_uniform or (0.0 if self.log_normal else -math.inf, math.inf)
+
+    @property
+    def bounded(self) -> bool:
+        return not (self.normal or self.log_normal)
+
+    def values(self, germs: Floats) -> Floats:
+        if self.normal:
+            return self.normal.mean + self.normal.sd * germs
+        if self.log_normal:
+            return self.log_normal.median * np.exp(self.log_normal.log_sd * germs)
+        (low, high), probability = self.support, (germs + 1) / 2
+        if self.truncated_normal:
+            values = self.truncated_normal.quantile(probability)
+        elif self.log_uniform:
+            values = low * (high / low) ** probability
+        else:
+            values = low + (high - low) * probability
+        return np.clip(values, low, high)
+
+
+STANDARD_NORMAL = Prior(normal=Normal(mean=0, sd=1))
+
+
+def _kind_of_number(value: Any) -> str:
+    return "<prior>" if isinstance(value, dict | Prior) else "<number>"
+
+
+# Tags in angle brackets pick a branch of a union, and are left out of error messages.
+Number = Annotated[
+    Annotated[float, Tag("<number>")] | Annotated[Prior, Tag("<prior>")],
+    Discriminator(_kind_of_number),
+]

@@ -1,0 +1,41 @@
+"""What every part of a config shares."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+
+from stratcal.errors import suggestion
+
+
+class Section(BaseModel):
+    """A table of the config. Unknown keys are refused, and so are NaN and infinity."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{key}'; {suggestion(key, cls.model_fields)}")
+        return given
+
+    def given(self, *keys: str) -> list[str]:
+        """Those of the keys that have a value."""
+        return [key for key in keys if getattr(self, key) is not None]
+
+
+def _in_data_folder(path: Path, info: ValidationInfo) -> Path:
+    found = Path((info.context or {}).get("data", "")) / path.expanduser()
+    if not found.is_file():
+        raise ValueError(
+            f"there is no file {found}; mend its name, or give the folder of the input files "
+            "with --set data=PATH"
+        )
+    return found
+
+
+InputFile = Annotated[Path, AfterValidator(_in_data_folder)]
+Positive = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(ge=1, strict=True)]
