@@ -27,6 +27,7 @@ class PaperSwarms:
             extent = max(np.ptp(observed[data]), errors[data].mean())
             weights[data] = 1 / (extent * np.sqrt(data.sum()))
         self.bounded = expansion_of_data.bounded
+        self.weights = weights
         self.anomaly = weights * (observed - expansion_of_data.mean)
         self.noise = weights * errors
         self.noise_level = float(squared_norm(self.noise))

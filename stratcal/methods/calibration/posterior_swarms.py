@@ -10,7 +10,7 @@ from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.problem.germs import from_normal
 
 # These three are in units of chi-square, in which one posterior standard deviation costs 1.
-NEGLIGIBLE = 0.05
+NEGLIGIBLE = 0.005
 DESCENT_TOLERANCE = 0.01
 SWARM_TOLERANCE = 0.2
 DESCENT_STEPS = 30

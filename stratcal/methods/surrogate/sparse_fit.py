@@ -1,58 +1,66 @@
-"""The default fit: few terms for each output, chosen by cross-validation."""
+"""The default fit: few terms for each output, shrunk as far as the noise demands."""
 
 import numpy as np
 
 from stratcal.arrays import Floats, Mask
 from stratcal.errors import InputError
 from stratcal.methods.surrogate.basis import Basis
+from stratcal.methods.surrogate.candidates import candidate_terms
 from stratcal.methods.surrogate.expansion import Expansion, Trials, standardise
-from stratcal.methods.surrogate.pursuit import pursue
-from stratcal.methods.surrogate.shortlist import candidate_terms, shortlist
+from stratcal.methods.surrogate.term_search import TermSearch
 
-FOLDS = 5
-MAX_TERMS = 300
+HOLD_ONE_IN = 5
+OUTPUTS_AT_ONCE = 64
+COMPANION_TERMS = 250
 
 
 def fit_sparse(
-    germs: Floats, outputs: Floats, bounded: Mask, max_degree: int
+    germs: Floats, outputs: Floats, bounded: Mask, max_degree: int, screened: Floats | None = None
 ) -> tuple[Expansion, Trials]:
-    """The expansion, and the cross-validation error at a few sizes along the way."""
+    """The expansion, and the held-out error against the number of terms.
+
+    One run in five is held out of the search to choose each output's terms, and so its degree;
+    their coefficients then come from all runs. `screened` (runs, others) are the germs of
+    parameters that vary in the runs but not in the expansion. Giving them lessens the noise.
+    """
     runs = len(germs)
-    if runs < FOLDS:
-        raise InputError(f"{runs} runs are too few to fit a surrogate; give at least {FOLDS}")
+    if runs < HOLD_ONE_IN:
+        raise InputError(f"{runs} runs cannot fit a surrogate; give at least {HOLD_ONE_IN}")
     scores, mean, spread = standardise(outputs)
     degrees = candidate_terms(germs, scores, bounded, max_degree)
-    values = Basis(bounded, degrees)(germs, np.float32)
-    steps = min(MAX_TERMS, len(degrees), runs // 2)
-    single = scores.astype(np.float32)
-    paths, squares = [], np.zeros((mean.size, steps))
-    for held in np.array_split(np.arange(runs), FOLDS):
-        train = np.delete(np.arange(runs), held)
-        listed = shortlist(values[:, train], single[train], degrees.sum(axis=1))
-        basis = Basis(bounded, degrees[listed])(germs)
-        gram, moments = basis[:, train] @ basis[:, train].T, basis[:, train] @ scores[train]
-        order, errors = pursue(
-            np.ascontiguousarray(np.hstack([gram, basis[:, held]]), np.float32),
-            np.ascontiguousarray(np.vstack([moments, scores[held]]).T, np.float32),
-            np.ones((mean.size, listed.size), np.float32),
-            steps,
-        )
-        squares += errors
-        paths.append((listed, gram, moments, order))
+    held_last = np.argsort(np.arange(1, runs + 1) % HOLD_ONE_IN == 0, kind="stable")
+    values = Basis(bounded, degrees)(germs[held_last], np.float32)
+    scores, removed = scores[held_last], np.zeros(scores.shape)
+    if screened is not None:
+        removed = _linear_effect(screened[held_last], values, scores)
+    scores = np.ascontiguousarray((scores - removed).T, np.float32)
+    search = TermSearch(values, degrees, runs - runs // HOLD_ONE_IN)
+
     coefficients = np.zeros((len(degrees), mean.size))
-    for output, last in enumerate(squares.argmin(axis=1)):
-        for listed, gram, moments, order in paths:
-            used = order[output, : last + 1]
-            used = used[used >= 0]
-            fit = np.linalg.solve(gram[np.ix_(used, used)], moments[used, output])
-            coefficients[listed[used], output] += fit / FOLDS
-    coefficients *= spread
+    terms = np.ones((search.sizes.size, mean.size), int)
+    squares = np.zeros(terms.shape)
+    varying = np.flatnonzero(spread)
+    for first in range(0, varying.size, OUTPUTS_AT_ONCE):
+        block = varying[first : first + OUTPUTS_AT_ONCE]
+        for output, ridge, path in zip(block, *search(scores[block]), strict=True):
+            terms[:, output], squares[:, output] = np.minimum(search.sizes, ridge.terms.size), path
+            size = terms[path.argmin(), output]
+            fit = ridge.leading(size).solve(values, scores[output], np.array([size]))
+            coefficients[ridge.terms[:size], output] = fit[:, 0] * spread[output]
     coefficients[0] += mean
-    sizes = np.unique(np.geomspace(1, steps, 10).round().astype(int))
-    trials = Trials(
-        degree=np.full(sizes.size, max_degree),
-        threshold=np.zeros(sizes.size),
-        terms=np.repeat(sizes[:, None], mean.size, axis=1),
-        rmse=np.sqrt(squares[:, sizes - 1].T / runs) * spread,
-    )
+    rmse = spread * np.sqrt(squares + np.mean(removed**2, axis=0))
+    trials = Trials(np.full(len(terms), max_degree), np.zeros(len(terms)), terms, rmse)
     return Expansion(bounded, degrees, coefficients).select(slice(None)), trials
+
+
+def _linear_effect(screened: Floats, values: Floats, scores: Floats) -> Floats:
+    """The part of `scores` that is linear in `screened`; none if the runs are too few to tell.
+
+    A Sobol design aliases some inputs with products of others. Unless the two are fitted together,
+    the effect passes for an interaction, even on held-out runs.
+    """
+    affordable = len(scores) // 4
+    if screened.shape[1] > affordable:
+        return np.zeros(scores.shape)
+    design = np.hstack([screened, values[: min(COMPANION_TERMS, affordable)].T])
+    return screened @ np.linalg.lstsq(design, scores)[0][: screened.shape[1]]

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky
 
 from stratcal.arrays import Floats, Mask
 from stratcal.methods.surrogate.basis import Basis
 from stratcal.methods.surrogate.expansion import Expansion, Trials, standardise, variance_shares
 from stratcal.methods.surrogate.least_squares import NormalEquations, normal_equations
+from stratcal.methods.surrogate.ridge import nested_fits
 
 # Each output's refit costs the cube of its size.
 MAX_REFITTED_TERMS = 800
@@ -70,8 +71,6 @@ def _reduce(equations: NormalEquations, full: Floats, thresholds: Floats) -> Flo
         # The kept sets are nested, so one factorisation serves every threshold.
         order = np.argsort(-shares[:, output], kind="stable")[: sizes[refitted].max(initial=1)]
         lower = cholesky(equations.gram[np.ix_(order, order)], lower=True, check_finite=False)
-        rotated = solve_triangular(lower, equations.moments[order, output], lower=True)
-        leading = np.arange(order.size)[:, None] < sizes[refitted]
-        fits = solve_triangular(lower, rotated[:, None] * leading, lower=True, trans="T")
+        fits = nested_fits(lower, equations.moments[order, output], sizes[refitted])
         reduced[refitted, order[:, None], output] = fits
     return reduced
