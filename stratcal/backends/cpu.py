@@ -37,7 +37,9 @@ def compiled(kernel: Kernel) -> Any:
             no_cfunc_wrapper=True,
         )
 
-    return kernel.build(jit, primitives={})
+    entry = kernel.build(jit, primitives={})
+    entry.compile(tuple(map(numba.from_dtype, (kernel.member, kernel.work, kernel.result))))
+    return entry
 
 
 def run(kernel: Kernel, members: NDArray[Any]) -> NDArray[Any]:

@@ -20,7 +20,8 @@ class Model(Protocol):
     def identity(self) -> Any:
         """All that a record depends on, apart from the member's values."""
 
-    def simulate(self, values: Floats, device: Device) -> Arrays: ...
+    def simulate(self, values: Floats, device: Device) -> Arrays:
+        """Given no members, it still compiles whatever the CPU needs."""
 
 
 @dataclass(frozen=True)

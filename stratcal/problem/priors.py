@@ -88,6 +88,10 @@ class Prior(Section):
 STANDARD_NORMAL = Prior(normal=Normal(mean=0, sd=1))
 
 
+def is_prior(table: dict[str, Any]) -> bool:
+    return bool(table.keys() & Prior.model_fields.keys())
+
+
 def _kind_of_number(value: Any) -> str:
     return "<prior>" if isinstance(value, dict | Prior) else "<number>"
 

@@ -1,7 +1,8 @@
 """The basin as a model: parameter values in, thickness by interval, lithology and cell out."""
 
 from collections.abc import Iterable
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +62,11 @@ class Basin:
         numerics = "basin", NUMERICS_VERSION, self.step_scale
         return numerics, grid, self.timeline, self.sea_level, self.inputs
 
+    def with_step_scale(self, scale: float) -> Self:
+        twin = copy(self)
+        twin.step_scale = scale
+        return twin
+
     def members(self, values: Floats) -> NDArray[Any]:
         members = np.zeros(len(values), basin_kernel(self.sizes).member)
         for fill in FILLS:
@@ -72,7 +78,9 @@ class Basin:
         members["sea_level"] = self.sea_level
         longest = self.step_scale * longest_steps(members, self.grid)[:, ages]
         steps = np.ceil(-np.diff(timeline.layers) / longest)
-        if (most := steps.sum(axis=1).max()) > min(MOST_CELL_STEPS / self.grid.cells, 2**31 - 1):
+        if (most := steps.sum(axis=1).max(initial=0)) > min(
+            MOST_CELL_STEPS / self.grid.cells, 2**31 - 1
+        ):
             raise InputError(
                 f"model: a member needs {most:.1e} time steps, which would take too long; "
                 "use larger cells, or check the units of the supplies (km3/My), the water (m3/s) "

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from stratcal.problem.priors import Number, Prior
+from stratcal.problem.priors import Number, is_prior
 from stratcal.problem.schema import Count, InputFile, Positive, Section
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ class MapSettings(MapFile):
 
 
 def _kind_of_map(value: Any) -> str:
-    is_table = isinstance(value, dict) and not value.keys() & Prior.model_fields.keys()
+    is_table = isinstance(value, dict) and not is_prior(value)
     return "<map>" if is_table or isinstance(value, MapSettings) else "<level>"
 
 

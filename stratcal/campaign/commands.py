@@ -1,0 +1,88 @@
+"""What the root does for `run`, `simulate` and `check`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stratcal.arrays import Arrays
+from stratcal.campaign.members import read_members
+from stratcal.campaign.runs import DeviceChoice, Runner, batch_size, cpu_seconds, simulation
+from stratcal.campaign.study import Study
+from stratcal.campaign.workflow import conduct
+from stratcal.formats.table import write_table
+from stratcal.models.basin.model import Basin
+from stratcal.parallel.job import Job
+
+USUAL_RUN_SECONDS = 0.02
+FINER = 4
+
+
+def run_campaign(job: Job, study: Study, folder: Path, device: DeviceChoice) -> Path:
+    """Returns the report's path."""
+    # Imported on the root alone, and only when there is something to label or draw.
+    import xarray as xr
+
+    from stratcal.campaign.results import result_groups
+    from stratcal.report.page import write_report
+    from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
+
+    runs = sum(study.planned_runs().values())
+    work = simulation(study.problem.model, device, job.gpu)
+    ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
+    print(f"{study.config.title}: {runs:,} runs on {ranks}, kept in {folder}", flush=True)
+    with job.driver(folder) as driver:
+        outcome = conduct(study, Runner(driver, study.problem, work))
+        tree = xr.DataTree.from_dict(result_groups(study, outcome))
+        write_netcdf(folder / FILE_NAME, tree)
+        write_predictions(folder / "predictions.csv", tree)
+        return write_report(folder)
+
+
+def simulate_members(
+    job: Job,
+    study: Study,
+    members: Path | None,
+    table: Path | None,
+    netcdf: Path | None,
+    device: DeviceChoice,
+) -> None:
+    problem, model = study.problem, study.problem.model
+    values = read_members(members, model.parameters) if members else study.typical_member
+    work = simulation(model, device, job.gpu)
+
+    def read(records: Arrays) -> Arrays:
+        return {"outputs": problem.observe(records)[:, problem.tabled]} | (
+            records if netcdf else {}
+        )
+
+    with job.driver(None) as driver:
+        found = driver.map("simulate", work, values, batch_size(work, USUAL_RUN_SECONDS), read)
+    if table:
+        names = [problem.outputs[index].name for index in problem.tabled]
+        write_table(table, names, (row.round(6).tolist() for row in found["outputs"]))
+    if netcdf:
+        import xarray as xr
+
+        from stratcal.models.basin.datasets import records_dataset
+        from stratcal.store.results import write_netcdf
+
+        assert isinstance(model, Basin)
+        write_netcdf(netcdf, xr.DataTree(records_dataset(model, values, found)))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds_each: float
+    bytes_each: int
+    step_error: float  # m: how far the thickness map moves with a step `FINER` times shorter
+
+
+def estimate(study: Study) -> Estimate:
+    model, member = study.problem.model, study.typical_member
+    assert isinstance(model, Basin)
+    record = model.simulate(member, "cpu")
+    finer = model.with_step_scale(model.step_scale / FINER).simulate(member, "cpu")
+    change = (record["thickness"] - finer["thickness"]).sum(axis=(1, 2))
+    size = sum(array.nbytes for array in record.values())
+    return Estimate(cpu_seconds(model, member), size, float(np.sqrt(np.mean(change**2))))

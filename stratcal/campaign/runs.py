@@ -1,0 +1,103 @@
+"""Full-model runs as the driver's work, on the device that start-up chose."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.backends.devices import Device
+from stratcal.errors import InputError
+from stratcal.parallel.driver import Driver
+from stratcal.problem.model import Model, Problem
+from stratcal.store.fingerprint import fingerprint
+
+DeviceChoice = Literal["auto", "cpu", "cuda"]
+TASK_SECONDS = 0.4  # of one core: hides the cost of a message, and a kill loses little
+MOST_IN_A_TASK = 256
+GPU_BATCH_FACTOR = 64
+# Thresholds in a model magnify rounding, so devices agree only to about the time step's error.
+MATCH = 0.03
+
+
+@dataclass(frozen=True)
+class Simulation:
+    model: Model
+    device: Device
+    fingerprint: str
+
+    def __call__(self, values: Floats) -> Arrays:
+        records = self.model.simulate(values, self.device)
+        for record in records.values():
+            if (failed := ~np.isfinite(record.reshape(len(values), -1)).all(axis=1)).any():
+                member = zip(self.model.parameters.names, values[failed][0], strict=True)
+                raise InputError(
+                    "the model's numbers overflowed; check the units and narrow the priors. "
+                    f"The member had {', '.join(f'{name} = {value:g}' for name, value in member)}"
+                )
+        return records
+
+
+def simulation(model: Model, choice: DeviceChoice, has_gpu: bool) -> Simulation:
+    """Compiles here, on the root, so that the other ranks find the kernel in the cache."""
+    if choice == "cuda" and not has_gpu:
+        raise InputError(
+            "--device cuda needs an NVIDIA GPU for every rank, and CuPy finds none; use "
+            "--device cpu, or check nvidia-smi and install the extra with pip install '.[cuda]'"
+        )
+    model.simulate(model.parameters.median()[:0], "cpu")
+    device: Device = "cpu"
+    if has_gpu and choice != "cpu":
+        if not (fault := _gpu_fault(model)):
+            device = "cuda"
+        elif choice == "cuda":
+            raise InputError(f"--device cuda: {fault}; use --device cpu")
+        else:
+            print(f"Using the CPU, since {fault}.", flush=True)
+    return Simulation(model, device, fingerprint(model.identity))
+
+
+def _gpu_fault(model: Model) -> str | None:
+    member = model.parameters.median()
+    expected = _flattened(model.simulate(member, "cpu"))
+    try:
+        found = _flattened(model.simulate(member, "cuda"))
+    except Exception as error:
+        return f"the GPU could not run the model ({type(error).__name__}: {error})"
+    if np.linalg.norm(found - expected) <= MATCH * np.linalg.norm(expected):
+        return None
+    return "a member run on the GPU did not match the same member on the CPU"
+
+
+def _flattened(records: Arrays) -> Floats:
+    return np.concatenate([record.ravel() for record in records.values()], dtype=float)
+
+
+def cpu_seconds(model: Model, member: Floats) -> float:
+    start = time.perf_counter()
+    model.simulate(member, "cpu")
+    return time.perf_counter() - start
+
+
+def batch_size(work: Simulation, seconds_each: float) -> int:
+    """Any size gives the same bits, since runs are stored one by one."""
+    size = int(np.clip(TASK_SECONDS / seconds_each, 1, MOST_IN_A_TASK))
+    return size * (GPU_BATCH_FACTOR if work.device == "cuda" else 1)
+
+
+class Runner:
+    """Gives the outputs of members, running only those that are not stored."""
+
+    def __init__(self, driver: Driver, problem: Problem, work: Simulation) -> None:
+        self.driver, self.problem, self.work = driver, problem, work
+        self.batch = batch_size(work, cpu_seconds(work.model, work.model.parameters.median()))
+
+    def at_values(self, stage: str, values: Floats) -> Floats:
+        def read(records: Arrays) -> Arrays:
+            return {"outputs": self.problem.observe(records)}
+
+        return self.driver.map(stage, self.work, values, self.batch, read)["outputs"]
+
+    def at_germs(self, stage: str, germs: Floats) -> Floats:
+        return self.at_values(stage, self.problem.model.parameters.values(germs))

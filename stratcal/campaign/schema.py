@@ -1,0 +1,66 @@
+"""A config's top level, and the settings of each stage."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from stratcal.methods.calibration.model_error import MIN_RUNS
+from stratcal.models.basin.data_schema import DataSet, Sites
+from stratcal.models.basin.schema import BasinSettings
+from stratcal.problem.schema import Count, InputFile, Positive, Section
+
+MOST_RUNS = 2_000_000
+Runs = Annotated[Count, Field(ge=max(MIN_RUNS, 10), le=MOST_RUNS)]
+
+
+class Truth(Section):
+    """A known member, from which observations without a file are made."""
+
+    file: InputFile
+    noisy: bool = True
+
+
+class ScreeningSettings(Section):
+    trajectories: Annotated[Count, Field(ge=2, le=1000)] = 20
+    candidates: Annotated[Count, Field(le=5000)] = 500
+    levels: Annotated[Count, Field(multiple_of=2, le=100)] = 4
+    ranking: Literal["influence", "principal_components"] = "influence"
+    keep: Count = 20
+    others: Literal["vary", "freeze"] = "vary"
+
+    @model_validator(mode="after")
+    def _has_enough_candidates(self) -> Self:
+        if self.candidates < self.trajectories:
+            raise ValueError("trajectories are chosen among the candidates; give more candidates")
+        return self
+
+
+class SurrogateSettings(Section):
+    design: Literal["sobol", "sparse_grid"] = "sobol"
+    runs: Runs = 2000  # of a Sobol design
+    level: Annotated[Count, Field(le=8)] = 3  # of a sparse grid
+    control_runs: Runs = 500
+    fit: Literal["sparse", "thresholded"] = "sparse"
+    degree: Annotated[Count, Field(le=10)] = 4
+    thresholds: list[Positive] = Field(default=[1e-3, 1e-4, 1e-5], max_length=20)
+
+
+class CalibrationSettings(Section):
+    swarms: Annotated[Count, Field(ge=2, le=MOST_RUNS)] = 500
+    particles: Annotated[Count, Field(ge=2, le=1000)] = 30
+    iterations: Count = 300
+    misfit: Literal["likelihood", "ranges"] = "likelihood"
+
+
+class Config(Section):
+    title: str
+    data: Path  # the folder of the input files
+    seed: Annotated[int, Field(ge=0, strict=True)] = 0
+    model: BasinSettings
+    sites: Sites = Sites()
+    observations: dict[str, DataSet] = Field(default_factory=dict)
+    truth: Truth | None = None
+    screening: ScreeningSettings = ScreeningSettings()
+    surrogate: SurrogateSettings = SurrogateSettings()
+    calibration: CalibrationSettings = CalibrationSettings()

@@ -1,0 +1,48 @@
+"""The screening stage: Morris trajectories through the full model, and the parameters to keep."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stratcal.arrays import Floats, Ints
+from stratcal.campaign.runs import Runner
+from stratcal.campaign.schema import ScreeningSettings
+from stratcal.campaign.study import stream
+from stratcal.methods import screening as morris
+from stratcal.problem.germs import from_unit
+
+
+@dataclass(frozen=True)
+class Screening:
+    effects: morris.Effects
+    data_share: Floats
+    prediction_share: Floats
+    principal_share: Floats
+    kept: Ints  # most important first
+
+
+def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
+    problem = runner.problem
+    bounded, data = problem.model.parameters.bounded, problem.observations
+    paths = morris.trajectories(
+        settings.trajectories,
+        settings.candidates,
+        settings.levels,
+        bounded,
+        stream(seed, "screening"),
+    )
+    outputs = runner.at_germs("screening", from_unit(paths.reshape(-1, bounded.size), bounded))
+    effects = morris.elementary_effects(paths, outputs.reshape(*paths.shape[:2], -1))
+    data_share = morris.influence(effects.mu_star[:, data.output], data.errors)
+    principal_share = morris.principal_contribution(effects.mu[:, data.output])
+    prediction_share = np.zeros(bounded.size)
+    if (blind := np.setdiff1d(problem.predicted, data.output)).size:
+        # One scale for each kind, or a fraction that is all but constant would count as much as any.
+        kinds = problem.kinds(blind)
+        spread = np.sqrt(np.bincount(kinds, outputs[:, blind].var(axis=0)) / np.bincount(kinds))
+        prediction_share = morris.influence(effects.mu_star[:, blind], spread[kinds])
+    if settings.ranking == "principal_components":
+        kept = morris.keep(principal_share, principal_share, settings.keep)
+    else:
+        kept = morris.keep(data_share, prediction_share, settings.keep)
+    return Screening(effects, data_share, prediction_share, principal_share, kept)

@@ -1,0 +1,85 @@
+"""A config with all its files read and checked: everything that can be refused before any work."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stratcal.arrays import Floats
+from stratcal.campaign.config import load_config
+from stratcal.campaign.members import read_members
+from stratcal.campaign.schema import MOST_RUNS, Config
+from stratcal.errors import InputError
+from stratcal.methods.surrogate.designs import sparse_grid_size
+from stratcal.models.basin.problem import basin_problem
+from stratcal.problem.model import Problem
+
+
+def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
+    """Random numbers that depend on no rank and on no order of arrival."""
+    return np.random.default_rng([seed, zlib.crc32(stage.encode()), index])
+
+
+@dataclass(frozen=True)
+class Study:
+    path: Path
+    config: Config
+    problem: Problem
+    truth: Floats | None  # one member's values
+
+    @property
+    def typical_member(self) -> Floats:
+        return self.problem.model.parameters.median() if self.truth is None else self.truth
+
+    def planned_runs(self) -> dict[str, int]:
+        """Full-model runs by stage. Refuses a config that cannot be calibrated."""
+        config, parameters = self.config, len(self.problem.model.parameters)
+        if not parameters:
+            raise InputError(
+                f"{self.path}: the model has no parameters to calibrate; "
+                "replace a number by a prior, such as { uniform = [1, 2] }"
+            )
+        if not config.observations:
+            raise InputError(f"{self.path}: there are no data; add an [observations.NAME] table")
+        training = config.surrogate.runs
+        if config.surrogate.design == "sparse_grid":
+            training = sparse_grid_size(
+                config.surrogate.level, min(config.screening.keep, parameters)
+            )
+        if training > MOST_RUNS:
+            raise InputError(
+                f"{self.path}: surrogate.level: the grid has {training:,} points, more than the "
+                f"limit of {MOST_RUNS:,}; lower it, or screening.keep"
+            )
+        return {
+            "screening": config.screening.trajectories * (parameters + 1),
+            "training": training,
+            "control": config.surrogate.control_runs,
+            "prediction": config.calibration.swarms,
+        }
+
+
+def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
+    config = load_config(path, overrides)
+    try:
+        problem = basin_problem(config.model, config.sites, config.observations)
+        return Study(path, config, problem, _truth(config, problem))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _truth(config: Config, problem: Problem) -> Floats | None:
+    if config.truth:
+        members = read_members(config.truth.file, problem.model.parameters)
+        if len(members) > 1:
+            raise InputError(f"truth.file: {config.truth.file} has {len(members)} rows; keep one")
+        return members
+    for name, given in config.observations.items():
+        if not given.file:
+            raise InputError(
+                f"observations.{name}: has no file; give one, or add a [truth] from which to make "
+                "synthetic data"
+            )
+    return None

@@ -1,0 +1,57 @@
+"""`results.nc` and `predictions.csv`: what a campaign leaves for people."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import xarray as xr
+
+from stratcal.errors import InputError
+from stratcal.files import replacing
+from stratcal.formats.table import write_table
+
+FORMAT = 1
+FILE_NAME = "results.nc"
+PACKAGES = ("stratcal", "numpy", "scipy", "numba", "xarray")
+
+
+def write_netcdf(path: Path, tree: xr.DataTree) -> None:
+    """Stamps the tree with its format and the versions that made it, and writes it whole."""
+    tree.attrs |= {
+        "Conventions": "CF-1.11",
+        "stratcal_format": FORMAT,
+        "versions": ", ".join(f"{name} {version(name)}" for name in PACKAGES),
+    }
+    with replacing(path) as partial:
+        tree.to_netcdf(partial, engine="netcdf4")
+
+
+def read_results(folder: Path) -> xr.DataTree:
+    path = folder / FILE_NAME
+    try:
+        tree = xr.load_datatree(path, engine="netcdf4")
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path} ({error.strerror}); `stratcal run` writes it when a campaign ends, "
+            "and `stratcal status` shows how far one is"
+        ) from None
+    if (found := tree.attrs.get("stratcal_format")) is None:
+        raise InputError(f"{path} was not written by stratcal; name a campaign's folder")
+    if found > FORMAT:
+        raise InputError(
+            f"{path} has format {found}, and this stratcal reads up to {FORMAT}; upgrade stratcal"
+        )
+    return tree
+
+
+def write_predictions(path: Path, tree: xr.DataTree) -> None:
+    wanted = tree["outputs/predicted"].values
+    labels = {
+        name: tree["outputs"][name].values[wanted] for name in ("site", "quantity", "from", "to")
+    }
+    bands = {
+        name: tree["predictions"][name].values[wanted].round(4) for name in ("p05", "p50", "p95")
+    }
+    columns = labels | bands
+    order = {site: place for place, site in enumerate(dict.fromkeys(labels["site"]))}
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    write_table(path, list(columns), sorted(rows, key=lambda row: order[row[0]]))
