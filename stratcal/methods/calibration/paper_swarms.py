@@ -9,7 +9,7 @@ from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.problem.germs import draw
 
 NORMAL_BOUND = 3.0  # the objective has no prior term to hold an unbounded parameter
-NEGLIGIBLE = 0.005  # of the noise level
+NEGLIGIBLE = 0.05  # of the noise level of the most precise quantity
 MAX_TERMS = 3_000
 MAX_DIRECTIONS = 150
 
@@ -30,8 +30,9 @@ class PaperSwarms:
         self.weights = weights
         self.anomaly = weights * (observed - expansion_of_data.mean)
         self.noise = weights * errors
-        self.noise_level = float(squared_norm(self.noise))
-        matrix, negligible = np.diag(weights), NEGLIGIBLE * self.noise_level
+        levels = np.bincount(np.unique(quantity, return_inverse=True)[1], self.noise**2)
+        self.noise_level = float(levels.sum())
+        matrix, negligible = np.diag(weights), NEGLIGIBLE * levels.min()
         terms = leading_terms(expansion_of_data, matrix, negligible, MAX_TERMS)
         self.response = Response(expansion_of_data, terms, matrix, negligible, MAX_DIRECTIONS)
 

@@ -1,0 +1,113 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from stratcal.methods.calibration import posterior_swarms
+from stratcal.methods.calibration.paper_swarms import PaperSwarms
+from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
+from stratcal.methods.surrogate.expansion import Expansion
+from stratcal.methods.surrogate.terms import total_degree_terms
+
+
+def linear_problem(inputs, strongest):
+    """The expansion, data and correlated covariance; the exact posterior's mean and precision."""
+    rng, data = np.random.default_rng(inputs), 80
+    root = np.linalg.cholesky(np.eye(data) + 4 * 0.9 ** np.abs(np.subtract(*np.indices((80, 80)))))
+    left, _, right = np.linalg.svd(rng.normal(size=(data, inputs)), full_matrices=False)
+    whitened = left * np.geomspace(strongest, 0.1, inputs) @ right
+    anomaly = whitened @ rng.normal(size=inputs) + rng.normal(size=data)
+    coefficients = np.vstack([np.full(data, 100.0), (root @ whitened).T])
+    expansion = Expansion(np.zeros(inputs, bool), total_degree_terms(inputs, 1), coefficients)
+    precision = np.eye(inputs) + whitened.T @ whitened
+    mean = np.linalg.solve(precision, whitened.T @ anomaly)
+    return (expansion, 100 + root @ anomaly, root @ root.T), mean, precision
+
+
+def quadratic(inputs, data):
+    rng, degrees = np.random.default_rng(0), total_degree_terms(inputs, 2)
+    coefficients = rng.normal(size=(len(degrees), data)) * 0.3 ** degrees.sum(axis=1)[:, None]
+    return Expansion(np.ones(inputs, bool), degrees, coefficients)
+
+
+@pytest.mark.parametrize(("inputs", "strongest"), [(1, 3), (20, 10), (45, 1000)])
+def test_the_ensemble_of_a_linear_gaussian_problem_is_its_posterior(inputs, strongest):
+    problem, mean, precision = linear_problem(inputs, strongest)
+    draws = 800
+    result = PosteriorSwarms(*problem).calibrate(draws, 30, 300, np.random.default_rng(0))
+    scores = (result["germs"] - mean) @ np.linalg.cholesky(precision)
+    assert np.abs(scores.mean(axis=0)).max() < 4 / np.sqrt(draws)
+    assert np.mean(scores**2) == pytest.approx(1, abs=4 * np.sqrt(2 / scores.size))
+    # The Marchenko-Pastur edges bound the spread of independent draws in every direction.
+    spreads = np.linalg.svd(scores, compute_uv=False) / np.sqrt(draws)
+    assert np.abs(spreads - 1).max() < (np.sqrt(inputs) + 2) / np.sqrt(draws)
+    assert result["iterations"].max() < 300
+    assert result["misfit"].mean() == pytest.approx(1, abs=0.4)
+
+
+def test_dropped_terms_widen_the_bands_instead_of_biasing_them(monkeypatch):
+    monkeypatch.setattr(posterior_swarms, "MAX_TERMS", 1)
+    expansion = Expansion(np.zeros(2, bool), total_degree_terms(2, 1), np.array([[0.0], [3], [2]]))
+    swarms = PosteriorSwarms(expansion, np.array([7.0]), np.eye(1))
+    first = swarms.calibrate(1000, 10, 50, np.random.default_rng(0))["germs"][:, 0]
+    assert first.mean() == pytest.approx(3 * 7 / 14, abs=0.06)
+    assert first.var() == pytest.approx(1 - 9 / 14, rel=0.15)
+
+
+@pytest.fixture(params=["posterior", "paper"])
+def calibration(request):
+    def build(expansion, observed, error):
+        errors = np.full(observed.size, error)
+        if request.param == "paper":
+            return PaperSwarms(expansion, observed, errors, np.arange(observed.size) % 2)
+        return PosteriorSwarms(expansion, observed, np.diag(errors**2))
+
+    return build
+
+
+def test_precise_data_recover_bounded_parameters_of_a_curved_model(calibration):
+    expansion, truth = quadratic(6, 40), np.array([[0.9, -0.5, 0.0, 0.3, -0.8, 0.6]])
+    swarms = calibration(expansion, expansion(truth)[0], 0.02)
+    germs = swarms.calibrate(20, 30, 300, np.random.default_rng(0))["germs"]
+    assert np.abs(germs - truth).max() < 0.05
+    assert germs.std(axis=0).min() > 0.002
+
+
+def test_a_pickled_copy_gives_the_same_bits(calibration):
+    swarms = calibration(quadratic(3, 10), np.linspace(-1, 1, 10), 0.1)
+    one, two = (
+        each.calibrate(3, 10, 20, np.random.default_rng(0))
+        for each in (swarms, pickle.loads(pickle.dumps(swarms)))
+    )
+    np.testing.assert_equal(one, two)
+
+
+def test_constant_data_leave_the_parameters_spread_within_their_bounds(calibration):
+    constant = Expansion(np.ones(2, bool), np.zeros((1, 2), int), np.ones((1, 4)))
+    result = calibration(constant, np.ones(4), 0.1).calibrate(200, 5, 5, np.random.default_rng(0))
+    assert np.isfinite(result["misfit"]).all()
+    assert np.abs(result["germs"]).max() <= 1
+    np.testing.assert_allclose(result["germs"].std(axis=0), 3**-0.5, rtol=0.15)
+
+
+def test_the_papers_misfit_is_equation_15():
+    expansion, observed = quadratic(3, 10), np.linspace(-1, 2, 10) ** 3
+    quantity = np.arange(10) // 6
+    swarms = PaperSwarms(expansion, observed, np.full(10, 1e-9), quantity)
+    result = swarms.calibrate(3, 10, 5, np.random.default_rng(0))
+    squares = (expansion(result["germs"]) - observed) ** 2
+    expected = sum(
+        squares[:, quantity == k].mean(axis=1) / np.ptp(observed[quantity == k]) ** 2
+        for k in (0, 1)
+    )
+    np.testing.assert_allclose(result["misfit"], expected, rtol=1e-5)
+
+
+def test_the_papers_swarms_stop_at_the_noise_level():
+    expansion = quadratic(3, 40)
+    observed = expansion(np.zeros((1, 3)))[0]
+    swarms = PaperSwarms(expansion, observed, np.full(40, 0.05), np.zeros(40, int))
+    result = swarms.calibrate(30, 20, 100, np.random.default_rng(0))
+    stopped = result["iterations"] < 100
+    assert 0 < stopped.sum() < 30
+    np.testing.assert_array_equal(stopped, result["misfit"] <= (0.05 / np.ptp(observed)) ** 2)
