@@ -64,9 +64,13 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         knot_gradient=(real, producers, sizes.depth_knots - 1),
         layer_age=(np.int32, sizes.layers),
         layer_interval=(np.int32, sizes.layers),
-        layer_steps=(np.int32, sizes.layers),
         layer_edges=(np.float64, sizes.layers + 1),
         sea_level=(np.float64, 2, sizes.sea_level_knots),  # falling ages, and levels
+        first_step=(np.float64, ages),
+        longest_step=(np.float64, ages),
+        shortest_step=(np.float64,),
+        stream_number=(np.float64,),
+        tolerated_jolt=(np.float64,),
     )
     work = record(
         z=(real, margined),
@@ -89,11 +93,15 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         rise=(real, cells),
         fresh=(real, lithologies, cells),  # the layer being laid down
         bed=(real, lithologies, cells),  # the first one under it that is not empty
+        last_gain=(real, cells),
+        jolts=(real, cells),  # squared changes of the gain from step to step, summed
+        stiffness=(real, cells),
         bed_index=(np.int32, cells),
         stack=(real, sizes.layers + 1, lithologies, cells),  # the basement, then the layers
     )
     result = record(
         thickness=(real, sizes.intervals, lithologies, cells),
         elevation=(real, cells),
+        too_stiff=(np.uint8,),
     )
     return Kernel(simulate, member, work, result, lanes=cells)

@@ -15,13 +15,12 @@ from stratcal.models.basin.inputs import Declaration
 from stratcal.models.basin.layout import Sizes, basin_kernel
 from stratcal.models.basin.members import FILLS, fed_cells
 from stratcal.models.basin.schema import BasinSettings
-from stratcal.models.basin.steps import longest_steps
+from stratcal.models.basin.steps import MOST_CELL_STEPS, fill_step_bounds
 from stratcal.models.basin.timeline import cut_into_layers, sea_level_knots
 
 # Raise it when a change moves the results, so that stored runs are not reused.
 NUMERICS_VERSION = 1
 MOST_STACK_BYTES = 1.5e9
-MOST_CELL_STEPS = 1e13  # some hours on one core
 
 
 class Basin:
@@ -72,25 +71,21 @@ class Basin:
         for fill in FILLS:
             fill(members, values, self.inputs, self.grid)
         timeline = self.timeline
-        members["layer_age"] = ages = timeline.holding_each_layer(timeline.ages)
+        members["layer_age"] = timeline.holding_each_layer(timeline.ages)
         members["layer_interval"] = timeline.holding_each_layer(timeline.intervals)
         members["layer_edges"] = timeline.layers
         members["sea_level"] = self.sea_level
-        longest = self.step_scale * longest_steps(members, self.grid)[:, ages]
-        steps = np.ceil(-np.diff(timeline.layers) / longest)
-        if (most := steps.sum(axis=1).max(initial=0)) > min(
-            MOST_CELL_STEPS / self.grid.cells, 2**31 - 1
-        ):
-            raise InputError(
-                f"model: a member needs {most:.1e} time steps, which would take too long; "
-                "use larger cells, or check the units of the supplies (km3/My), the water (m3/s) "
-                "and the transport coefficients (km2/ky)"
-            )
-        members["layer_steps"] = steps
+        fill_step_bounds(members, self.grid, self.step_scale)
         return members
 
     def simulate(self, values: Floats, device: devices.Device) -> Arrays:
         results = devices.run(basin_kernel(self.sizes), self.members(values), device)
+        if results["too_stiff"].any():
+            raise InputError(
+                f"model: a run would need more than {MOST_CELL_STEPS / self.grid.cells:.0e} time "
+                "steps, over an hour on one core; use larger cells, or check the units of the water "
+                "(m3/s), of transport.reference_discharge and of the coefficients (km2/ky)"
+            )
         return {name: self._as_maps(results[name]) for name in ("thickness", "elevation")}
 
     def layers(self, values: Floats) -> tuple[Floats, Floats]:

@@ -63,5 +63,8 @@ def settle(member: Record, cells: Record, age: int, dt: float) -> bool:
             cells.bed[k, i] = bed - bed * of_bed
             cells.per_land_drop[k, here] *= concentration
             cells.per_sea_drop[k, here] *= concentration
-        cells.rise[i] += (rate * load - member.subsidence[age, i]) * dt - stripped * thickness
+        gain = rate * load - stripped * thickness * per_step
+        cells.rise[i] += (gain - member.subsidence[age, i]) * dt
+        cells.jolts[i] += (gain - cells.last_gain[i]) ** 2
+        cells.last_gain[i] = gain
     return cut_through

@@ -1,0 +1,49 @@
+"""The step's length. No formula can tell beforehand where water will gather, so it is measured."""
+
+import math
+
+from stratcal.backends.primitives import Record, barrier, team
+from stratcal.models.basin.kernel.common import TINY, ZERO, margin
+
+STRETCH = 20  # steps between two looks at the pace
+QUICKEST_GROWTH, QUICKEST_CUT, DAMPING = 1.2, 0.5, 0.3
+
+
+def next_stretch(left: float, longest: float) -> tuple[int, float, bool]:
+    """How many steps to take, their length, and whether they use up the time that is left."""
+    needed = max(int(math.ceil(left / longest)), 1)
+    finishes = needed < STRETCH + STRETCH // 2
+    return needed if finishes else STRETCH, left / needed, finishes
+
+
+def safe_step(member: Record, cells: Record, longest: float, dt: float, steps: int) -> float:
+    """A step that suits the stiffest cell, and keeps the surface from swinging between steps."""
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        here, land, sea = i + margin(cells), cells.all_land_drops[i], cells.all_sea_drops[i]
+        outflow = ZERO
+        for k in range(cells.inflow.shape[0]):
+            outflow += land * cells.per_land_drop[k, here] + sea * cells.per_sea_drop[k, here]
+        cells.stiffness[i] = outflow / (land + sea + TINY)
+    barrier()
+    stiffest, jolts = TINY, TINY
+    for i in range(cells.rise.size):  # every lane alike, so that all agree without a message
+        stiffest = max(stiffest, cells.stiffness[i])
+        jolts += cells.jolts[i]
+    barrier()
+    for i in range(lane, cells.rise.size, lanes):
+        cells.jolts[i] = ZERO
+    room = member.tolerated_jolt / (dt * math.sqrt(jolts / (cells.rise.size * steps)))
+    factor = min(max(room**DAMPING, QUICKEST_CUT), QUICKEST_GROWTH)
+    # A step that was cut to fit the end of a layer says nothing against the longer one.
+    smooth = longest * factor if factor > 1 else dt * factor
+    return min(member.stream_number / stiffest, smooth)
+
+
+def rescale_outflow(cells: Record, factor: float) -> None:
+    """What is under way is held as a rate, so a new step length must not change its mass."""
+    lane, lanes = team()
+    for k in range(cells.inflow.shape[0]):
+        for i in range(lane, cells.rise.size, lanes):
+            cells.per_land_drop[k, i + margin(cells)] *= factor
+            cells.per_sea_drop[k, i + margin(cells)] *= factor
