@@ -60,7 +60,8 @@ def compare(germs, outputs, peer_outputs):
         ratios.append(errors[output] / error)
         print(
             f"output {output}: OpenTURNS {peer_seconds[-1]:.1f} s, "
-            f"control RMSE {error:.4g} against stratcal's {errors[output]:.4g}"
+            f"control RMSE {error:.4g} against stratcal's {errors[output]:.4g}",
+            flush=True,
         )
     print(f"speed per output: {np.mean(peer_seconds) * outputs.shape[1] / seconds:.0f}x OpenTURNS")
     print(

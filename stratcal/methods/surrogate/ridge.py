@@ -21,6 +21,10 @@ class Ridge:
         """The same regression on the first few terms."""
         return Ridge(self.terms[:size], self.penalties[:size])
 
+    def fit(self, values: Floats, scores: Floats) -> Floats:
+        """The coefficients of the fit on all the terms."""
+        return self.solve(values, scores, np.array([self.terms.size]))[:, 0]
+
     def solve(self, values: Floats, scores: Floats, sizes: Ints) -> Floats:
         """Coefficients (terms, sizes) of the fits on the leading terms, from one factorisation.
 

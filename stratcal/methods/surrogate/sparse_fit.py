@@ -30,7 +30,8 @@ def fit_sparse(
     degrees = candidate_terms(germs, scores, bounded, max_degree)
     held_last = np.argsort(np.arange(1, runs + 1) % HOLD_ONE_IN == 0, kind="stable")
     values = Basis(bounded, degrees)(germs[held_last], np.float32)
-    scores, removed = scores[held_last], np.zeros(scores.shape)
+    scores = scores[held_last]
+    removed = np.zeros_like(scores)
     if screened is not None:
         removed = _linear_effect(screened[held_last], values, scores)
     scores = np.ascontiguousarray((scores - removed).T, np.float32)
@@ -39,18 +40,34 @@ def fit_sparse(
     coefficients = np.zeros((len(degrees), mean.size))
     terms = np.ones((search.sizes.size, mean.size), int)
     squares = np.zeros(terms.shape)
+    forecasts = np.zeros((mean.size, runs // HOLD_ONE_IN))
     varying = np.flatnonzero(spread)
     for first in range(0, varying.size, OUTPUTS_AT_ONCE):
         block = varying[first : first + OUTPUTS_AT_ONCE]
         for output, ridge, path in zip(block, *search(scores[block]), strict=True):
             terms[:, output], squares[:, output] = np.minimum(search.sizes, ridge.terms.size), path
-            size = terms[path.argmin(), output]
-            fit = ridge.leading(size).solve(values, scores[output], np.array([size]))
-            coefficients[ridge.terms[:size], output] = fit[:, 0] * spread[output]
+            chosen = ridge.leading(terms[path.argmin(), output])
+            coefficients[chosen.terms, output] = chosen.fit(values, scores[output])
+            forecasts[output] = search.forecast(chosen, scores[output])
+    directions, trust = _trusted_directions(scores[varying], forecasts[varying])
+    coefficients[1:, varying] = coefficients[1:, varying] @ directions * trust @ directions.T
+    coefficients *= spread
     coefficients[0] += mean
     rmse = spread * np.sqrt(squares + np.mean(removed**2, axis=0))
     trials = Trials(np.full(len(terms), max_degree), np.zeros(len(terms)), terms, rmse)
     return Expansion(bounded, degrees, coefficients).select(slice(None)), trials
+
+
+def _trusted_directions(scores: Floats, forecasts: Floats) -> tuple[Floats, Floats]:
+    """The outputs' principal directions, and how much of the fit along each held-out runs confirm.
+
+    Outputs fitted one by one also move in combinations in which the model never does. A calibration
+    would read those as information, and its bands would be too narrow.
+    """
+    directions = np.linalg.svd(scores.astype(np.float64), full_matrices=False).U
+    actual, forecast = directions.T @ scores[:, -forecasts.shape[1] :], directions.T @ forecasts
+    slope = np.sum(actual * forecast, axis=1) / (np.sum(forecast**2, axis=1) + 1e-30)
+    return directions, np.clip(slope, 0, 1)
 
 
 def _linear_effect(screened: Floats, values: Floats, scores: Floats) -> Floats:

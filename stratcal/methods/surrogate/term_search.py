@@ -45,6 +45,10 @@ class TermSearch:
             ridges = self._rank([ridges[row] for row in going], fitted[going], scores[running])
         return best, least
 
+    def forecast(self, ridge: Ridge, scores: Floats) -> Floats:
+        """One output at the held-out runs, from a fit on the others."""
+        return ridge.fit(self.values, scores[: self.runs]) @ self.held[ridge.terms]
+
     def _fit(self, ridges: list[Ridge], scores: Floats) -> tuple[Floats, Floats]:
         fitted = np.zeros((len(scores), len(self.values)), np.float32)
         squares = np.empty((len(scores), self.sizes.size))

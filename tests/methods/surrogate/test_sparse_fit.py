@@ -77,3 +77,12 @@ def test_screened_germs_take_their_noise_out_of_the_fit_but_not_out_of_its_error
     expansion, trials = fit_sparse(germs, outputs, bounded, 3, screened)
     np.testing.assert_allclose(expansion(germs), signal, atol=0.01)
     assert trials.rmse.min() == pytest.approx(2, rel=0.1)
+
+
+def test_outputs_move_only_in_the_combinations_that_the_model_moves_them_in():
+    rng, bounded = np.random.default_rng(0), np.zeros(10, bool)
+    hidden, mixing = rng.normal(0, 0.3, (10, 3)), rng.normal(size=(3, 12))
+    expansion, _ = fit(lambda germs: np.tanh(germs @ hidden + 0.5) @ mixing, bounded, 300, 3)
+    spreads = np.linalg.svd(expansion.coefficients[1:], compute_uv=False)
+    assert spreads[2] > 0.5
+    assert spreads[3] < 1e-4
