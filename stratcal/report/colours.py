@@ -1,0 +1,58 @@
+"""The page's colours, which differ in lightness too, so that the colour-blind can read them."""
+
+from collections.abc import Iterable
+from itertools import cycle
+
+from stratcal.report.content import Key
+
+INK = "#1d2733"
+GREY = "#6b7683"
+PRIOR = "#dfe3e8"
+BAND = "#8fc1e3"
+MEDIAN = "#0b4f86"
+TRUTH = "#d55e00"
+SEA = "#dff1fa"
+BASEMENT = "#e6dfdc"
+
+# After Okabe and Ito.
+DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+PROCESSES = {
+    "supply": "#0072b2",
+    "production": "#009e73",
+    "transport": "#e69f00",
+    "accommodation": "#882255",
+}
+# Parts of names, and the shades that the lithologies so named take in turn.
+ROCKS = {
+    ("sand", "gravel", "conglomerate"): ("#f7d44a", "#e39a2d", "#fbeea6"),
+    ("carbonate", "lime", "chalk", "reef", "dolo"): ("#2166b5", "#5fc4e8", "#5e4fa2"),
+    ("shale", "mud", "clay", "silt", "marl"): ("#6e6a55", "#a39a74", "#464438"),
+    ("evaporite", "salt", "halite", "anhydrite", "gypsum"): ("#e58fc0", "#a64d8e"),
+    ("coal", "peat"): ("#1a1a1a",),
+}
+OTHER_ROCKS = ("#d55e00", "#009e73", "#882255", "#bbbbbb", "#332288", "#99ddaa")
+
+
+def lithology_colours(names: Iterable[str]) -> dict[str, str]:
+    shades = {parts: cycle(colours) for parts, colours in ROCKS.items()}
+    others = cycle(OTHER_ROCKS)
+
+    def family(name: str) -> "cycle[str]":
+        # The rock is named last: a sandy limestone is a limestone.
+        place, parts = max((name.lower().rfind(part), parts) for parts in ROCKS for part in parts)
+        return shades[parts] if place >= 0 else others
+
+    return {name: next(family(name)) for name in names}
+
+
+def process_colours(processes: Iterable[str]) -> list[str]:
+    return [PROCESSES.get(process, GREY) for process in processes]
+
+
+def process_keys(processes: Iterable[str]) -> list[Key]:
+    present = list(dict.fromkeys(processes))
+    return list(map(Key, present, process_colours(present)))
+
+
+def truth_keys(has_truth: bool) -> list[Key]:
+    return [Key("truth", TRUTH, "diamond")] if has_truth else []

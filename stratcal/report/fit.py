@@ -1,0 +1,91 @@
+"""The calibrated models beside the data, and the thickness that they predict everywhere."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import CenteredNorm, Normalize
+
+from stratcal.report.colours import BAND, GREY, MEDIAN
+from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing import finish, new_axes
+from stratcal.report.maps import draw_map, on_lattice, site_keys
+from stratcal.report.view import Results
+from stratcal.report.wording import capped
+
+MOST_POINTS = 1500
+MOST_PANELS = 12
+
+
+def thickness_maps(results: Results) -> Blocks:
+    cells = results.thickness_map
+    widths = cells.prior_p95 - cells.prior_p05, cells.p95 - cells.p05
+    scale = Normalize(0, max(np.max(widths), 1))
+    yield Plate(
+        "Total thickness, and how well it is known",
+        "The median of the calibrated models, and the width of the band from p05 to p95 before "
+        "and after calibration, on one scale. Thickness is least certain where the map stays dark.",
+        [
+            finish(draw_map(results, on_lattice(results, cells, values), *style), title)
+            for title, values, style in (
+                ("Median", cells.p50, ("thickness (m)", "viridis", None)),
+                ("Band before", widths[0], ("width (m)", "magma_r", scale)),
+                ("Band after", widths[1], ("width (m)", "magma_r", scale)),
+            )
+        ],
+        site_keys(results),
+    )
+
+
+def map_fits(results: Results) -> Blocks:
+    for name, data in results.data[results.data.site == ""].groupby("dataset", sort=False):
+        every, quantity = results.config["observations"][name]["every"], data.quantity.iloc[0]
+        both, residual = np.append(data.value, data.p50), data.p50 - data.value
+        shared = f"{quantity} (m)", "viridis", Normalize(both.min() - 1, both.max() + 1)
+        centred = CenteredNorm(0, max(residual.abs().max(), 2 * data.error.max()))
+        yield Plate(
+            f"Fit to the map “{name}”",
+            f"The stated error is {data.error.max():g} m. A residual that looks like noise is a "
+            "good fit; a broad patch of one colour is something that the model does not reproduce.",
+            [
+                finish(draw_map(results, on_lattice(results, data, values, every), *style), title)
+                for title, values, style in (
+                    ("Observed", data.value, shared),
+                    ("Calibrated median", data.p50, shared),
+                    ("Median minus observed", residual, ("residual (m)", "RdBu_r", centred)),
+                )
+            ],
+            site_keys(results),
+        )
+
+
+def crossplots(results: Results) -> Blocks:
+    kinds = list(results.data.groupby(["dataset", "quantity"], sort=False))
+    if kinds:
+        thinned = any(len(data) > MOST_POINTS for _, data in kinds)
+        yield Plate(
+            "Modelled against observed",
+            "A perfect fit lies on the diagonal, and about two points in three should lie between "
+            "the dashed lines."
+            + (f" Large data sets are thinned to {MOST_POINTS:,} points or fewer." * thinned)
+            + capped(MOST_PANELS, len(kinds), "quantities"),
+            [_crossplot(name, data) for (name, _), data in kinds[:MOST_PANELS]],
+            [
+                Key("median", MEDIAN, "dot"),
+                Key("p05 to p95", BAND, "line"),
+                Key("± 1 stated error", GREY, "dashes"),
+            ],
+        )
+
+
+def _crossplot(name: str, data: pd.DataFrame) -> Panel:
+    data = data.iloc[:: -(-len(data) // MOST_POINTS)]
+    error, values = data.error.max(), data[["value", "p05", "p95"]].to_numpy()
+    ends = np.array([values.min() - error, values.max() + error])
+    axes = new_axes(2.4, 2.2)
+    axes.vlines(data.value, data.p05, data.p95, BAND, lw=0.8)
+    axes.plot(ends, ends, color=GREY, lw=0.8)
+    axes.plot(ends, np.add.outer(ends, [-error, error]), color=GREY, lw=0.7, ls="--")
+    axes.plot(data.value, data.p50, "o", ms=2 if len(data) > 100 else 3.5, color=MEDIAN)
+    unit = "fraction" if data.unit.iloc[0] == "1" else f"({data.unit.iloc[0]})"
+    axes.set(xlim=ends, ylim=ends, xlabel=f"observed {unit}", ylabel=f"modelled {unit}")
+    axes.locator_params(nbins=4)
+    return finish(axes, f"{name}: {data.quantity.iloc[0]}")

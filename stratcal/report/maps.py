@@ -1,0 +1,116 @@
+"""Maps of the basin's grid, with its wells."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, Normalize
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from stratcal.arrays import Floats
+from stratcal.report.colours import INK
+from stratcal.report.content import Key
+from stratcal.report.drawing import HALO, new_axes
+from stratcal.report.view import Results
+from stratcal.report.wording import shortened
+
+Extent = tuple[float, float, float, float]  # west, east, south and north, in km
+Image = tuple[Floats, Extent]
+MOST_NAMED_SITES = 30
+SITE_KINDS = {
+    False: Key("well with data", INK, "dot"),
+    True: Key("site to predict", INK, "ring"),
+}
+
+
+def cell_km(results: Results) -> float:
+    return results.config["model"]["grid"]["cell_km"]
+
+
+def grid_extent(results: Results) -> Extent:
+    return _around(results["basin/x"], results["basin/y"], cell_km(results))
+
+
+def on_lattice(results: Results, points: pd.DataFrame, values: ArrayLike, every: int = 1) -> Image:
+    """Values at every nth cell as an image, which is blank where there are none."""
+    step, x, y = every * cell_km(results), points.x.to_numpy(), points.y.to_numpy()
+    rows, columns = (np.rint((along - along.min()) / step).astype(int) for along in (y, x))
+    image = np.full((rows.max() + 1, columns.max() + 1), np.nan)
+    image[rows, columns] = values
+    return image, _around(x, y, step)
+
+
+def draw_map(
+    results: Results,
+    image: Image,
+    label: str,
+    colours: str | Colormap = "viridis",
+    scale: Normalize | None = None,
+    size: float = 2.2,
+) -> Axes:
+    west, east, south, north = grid_extent(results)
+    sides = np.array([east - west, north - south])
+    # A strip of a grid is stretched, or it would be too thin to read.
+    width, height = size * np.maximum(sides / sides.max(), 0.35)
+    axes = new_axes(width, height, left=0.62, right=0.85)
+    shown = axes.imshow(
+        image[0],
+        colours,
+        scale,
+        aspect="auto",
+        interpolation="none",
+        origin="lower",
+        extent=image[1],
+        zorder=0,
+    )
+    bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
+    axes.figure.colorbar(shown, bar, label=label, ticks=MaxNLocator(4))
+    axes.set(xlim=(west, east), ylim=(south, north), xlabel="east (km)", ylabel="north (km)")
+    axes.locator_params(nbins=4)
+    axes.spines[:].set_visible(True)
+    for blind, sites in results.sites.groupby("blind"):
+        face, edge = ("white", INK) if blind else (INK, "white")
+        axes.plot(sites.x, sites.y, "o", ms=2.5 + size, mfc=face, mec=edge, mew=0.8)
+    return axes
+
+
+def name_sites(axes: Axes, results: Results) -> None:
+    """Labels each site on its first free side; one that has none stays unnamed."""
+    if len(results.sites) > MOST_NAMED_SITES:
+        return
+    to_points = 72 / axes.figure.dpi
+    spots = axes.transData.transform(results.sites[["x", "y"]].to_numpy()) * to_points
+    frame = axes.bbox.extents * to_points
+    taken = [np.r_[spot - 3, spot + 3] for spot in spots]
+    for site, spot in zip(results.sites.itertuples(), spots, strict=True):
+        name = shortened(site.site, 18)
+        half = np.array([2.1 * len(name) + 1, 4.5])
+        for side in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)):
+            offset = (half + 4) * side
+            box = np.r_[spot + offset - half, spot + offset + half]
+            is_inside = (box[:2] > frame[:2]).all() and (box[2:] < frame[2:]).all()
+            if is_inside and not any(_overlap(box, other) for other in taken):
+                taken.append(box)
+                axes.annotate(
+                    name,
+                    (site.x, site.y),
+                    tuple(offset),
+                    textcoords="offset points",
+                    ha="center",
+                    va="center",
+                    size=7,
+                    bbox=HALO,
+                )
+                break
+
+
+def site_keys(results: Results) -> list[Key]:
+    return [key for blind, key in SITE_KINDS.items() if (results.sites.blind == blind).any()]
+
+
+def _overlap(one: Floats, other: Floats) -> bool:
+    return bool((one[:2] < other[2:]).all() and (other[:2] < one[2:]).all())
+
+
+def _around(x: Floats, y: Floats, step: float) -> Extent:
+    return x.min() - step / 2, x.max() + step / 2, y.min() - step / 2, y.max() + step / 2

@@ -1,0 +1,132 @@
+"""How well the polynomial surrogate stands in for the model, and what drives it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stratcal.report.colours import DISTINCT, GREY, MEDIAN, lithology_colours
+from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing import finish, named_rows, new_axes, plain_log_ticks
+from stratcal.report.view import Results
+from stratcal.report.wording import capped, shortened, span
+
+MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS = 20, 9, 1000
+CONSTANT = 1e-4  # m or fraction: an output that varies less has nothing to fit
+REDUCED = DISTINCT[1]
+
+
+def control_errors(results: Results) -> Blocks:
+    fitted = _fitted(results)
+    if not len(fitted):
+        return
+    colours = {"thickness": "#000000", "elevation": DISTINCT[2]}
+    colours |= lithology_colours(results["basin/lithology"])
+    panels = []
+    for unit, outputs in fitted.groupby("unit", sort=False):
+        name = "fraction" if unit == "1" else unit
+        axes = new_axes(2.8, 2.4)
+        for quantity, rows in outputs.groupby("quantity", sort=False):
+            rows = rows.iloc[:: -(-len(rows) // MOST_POINTS)]
+            axes.plot(rows.spread, rows.rmse, "o", ms=3, mew=0, alpha=0.7, color=colours[quantity])
+        ends = 0, 1.05 * outputs[["spread", "rmse"]].to_numpy().max()
+        axes.plot(ends, ends, color=GREY, ls="--", lw=0.8)
+        axes.set(xlim=ends, ylim=ends, ylabel=f"surrogate's RMS error ({name})")
+        axes.set_xlabel(f"standard deviation before calibration ({name})")
+        axes.locator_params(nbins=5)
+        panels.append(finish(axes, "Fractions" if unit == "1" else "Lengths"))
+    frozen = results.config["screening"]["others"] == "freeze"
+    yield Plate(
+        "Error of the surrogate on runs that it has not seen",
+        "Each dot is an output, and one on the diagonal is predicted no better than by its mean. "
+        f"The median error is {(fitted.rmse / fitted.spread).median():.0%} of the spread, with any "
+        f"screened-out parameters {'frozen' if frozen else 'varying, which adds to it'}.",
+        panels,
+        [Key(quantity, colours[quantity], "dot") for quantity in fitted.quantity.unique()],
+    )
+
+
+def error_by_terms(results: Results) -> Blocks:
+    fitted = _fitted(results).assign(on_map=lambda table: table.site == "")
+    ranked = fitted.sort_values(["on_map", "blind", "spread"], ascending=[True, True, False])
+    examples = ranked.drop_duplicates("unit")
+    if len(examples) < 2:
+        examples = ranked.head(2)
+    if not len(examples):
+        return
+    thresholded = results.config["surrogate"]["fit"] == "thresholded"
+    yield Plate(
+        "Error of the surrogate against its number of terms",
+        "The error on the control runs of each full degree, and of the highest degree cut down to "
+        "the terms above each threshold of variance. Each output uses its lowest point."
+        if thresholded
+        else "The cross-validation error as terms are added, the most useful first. Where the "
+        "curve turns flat or rises, further terms fit only noise.",
+        [_trials(results, one, thresholded) for _, one in examples.iterrows()],
+        [Key("full, by degree", MEDIAN, "dot"), Key("reduced, by threshold", REDUCED, "diamond")]
+        * thresholded,
+    )
+
+
+def sobol_indices(results: Results) -> Blocks:
+    fitted = _fitted(results)
+    if not len(fitted):
+        return
+    place = np.where(fitted.site == "", " on the map", " at sites")
+    groups = list(fitted.groupby(fitted.quantity + place, sort=False))[:MOST_QUANTITIES]
+    total = results["surrogate/sobol_total"]
+    means = np.transpose(
+        [np.average(total[:, rows.column], axis=1, weights=rows.spread**2) for _, rows in groups]
+    )
+    leading = np.argsort(-means.max(axis=1), kind="stable")[:MOST_INPUTS]
+    names = list(results["surrogate/input"][leading])
+    axes = named_rows(names, 0.6 * len(groups), top=1.35, right=1.4, bottom=0.35)
+    shares = 100 * means[leading]
+    axes.pcolormesh(*(np.arange(n + 1) - 0.5 for n in shares.T.shape), shares, cmap="Blues", vmin=0)
+    for row, column in np.argwhere(shares >= 1):
+        colour = "white" if shares[row, column] > 0.6 * shares.max() else "black"
+        text = f"{shares[row, column]:.0f}"
+        axes.text(column, row, text, ha="center", va="center", size=7.5, color=colour)
+    axes.xaxis.tick_top()
+    labels = [shortened(name, 28) for name, _ in groups]
+    axes.set_xticks(range(len(groups)), labels, rotation=45, ha="left", rotation_mode="anchor")
+    axes.set_xlabel("total index (%)")
+    yield Plate(
+        "Sobol indices",
+        "The share of the surrogate's variance in which each parameter has a part, averaged over "
+        "each quantity's outputs by their variance. Interactions can take a column above 100%."
+        + capped(MOST_INPUTS, len(total), "kept parameters"),
+        [finish(axes, "Total Sobol indices by quantity", show_title=False)],
+    )
+
+
+def _fitted(results: Results) -> pd.DataFrame:
+    """The outputs that vary, with their columns in the surrogate's arrays."""
+    indices = results["surrogate/output_index"]
+    table = results.outputs.iloc[indices].assign(
+        column=np.arange(indices.size),
+        rmse=results["surrogate/control_rmse"],
+        spread=results["surrogate/control_spread"],
+    )
+    return table[table.spread > CONSTANT]
+
+
+def _trials(results: Results, output: Any, thresholded: bool) -> Panel:
+    terms, rmse = (results[f"surrogate/trial_{n}"][:, output.column] for n in ("terms", "rmse"))
+    degrees, thresholds = results["surrogate/trial_degree"], results["surrogate/trial_threshold"]
+    full = thresholds == 0
+    axes = new_axes(3.3, 2.2)
+    axes.plot(terms[full], rmse[full], "o-", ms=4, color=MEDIAN)
+    axes.plot(terms[~full], rmse[~full], "D-", ms=4, color=REDUCED)
+    for trial in range(terms.size * thresholded):
+        label, lift = (
+            (degrees[trial], 5) if full[trial] else (thresholds[trial], -9 * (1 + trial % 2))
+        )
+        at = terms[trial], rmse[trial]
+        axes.annotate(f"{label:g}", at, (0, lift), textcoords="offset points", ha="center", size=7)
+    axes.set(xscale="log", xlim=(0.7 * terms.min(), 1.6 * terms.max()), xlabel="number of terms")
+    axes.set_ylim(0, 1.15 * max(rmse.max(), CONSTANT))
+    axes.set_ylabel(f"RMS error ({'fraction' if output.unit == '1' else output.unit})")
+    plain_log_ticks(axes.xaxis)
+    where = output.site or f"{output.x:g}, {output.y:g} km"
+    return finish(axes, f"{where}: {output.quantity}, {span(output['from'], output['to'])}")
