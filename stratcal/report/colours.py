@@ -26,7 +26,7 @@ PROCESSES = {
 ROCKS = {
     ("sand", "gravel", "conglomerate"): ("#f7d44a", "#e39a2d", "#fbeea6"),
     ("carbonate", "lime", "chalk", "reef", "dolo"): ("#2166b5", "#5fc4e8", "#5e4fa2"),
-    ("shale", "mud", "clay", "silt", "marl"): ("#6e6a55", "#a39a74", "#464438"),
+    ("shale", "mud", "clay", "silt", "marl"): ("#8a8472", "#b3a98a", "#464438"),
     ("evaporite", "salt", "halite", "anhydrite", "gypsum"): ("#e58fc0", "#a64d8e"),
     ("coal", "peat"): ("#1a1a1a",),
 }

@@ -21,7 +21,7 @@ from stratcal.report.wording import shortened
 PIXELS_PER_INCH = 96
 LETTER = 0.072  # inches, a generous mean width
 ROW = 0.2  # inches
-TRUTH_MARK: dict[str, Any] = {"marker": "D", "ms": 4, "ls": "", "color": TRUTH, "zorder": 5}
+TRUTH_MARK: dict[str, Any] = {"marker": "D", "ls": "", "color": TRUTH, "zorder": 5}
 HALO = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 STYLE = {
     "text.parse_math": False,  # names are the user's, and may hold dollar signs

@@ -59,21 +59,20 @@ def map_fits(results: Results) -> Blocks:
 
 def crossplots(results: Results) -> Blocks:
     kinds = list(results.data.groupby(["dataset", "quantity"], sort=False))
-    if kinds:
-        thinned = any(len(data) > MOST_POINTS for _, data in kinds)
-        yield Plate(
-            "Modelled against observed",
-            "A perfect fit lies on the diagonal, and about two points in three should lie between "
-            "the dashed lines."
-            + (f" Large data sets are thinned to {MOST_POINTS:,} points or fewer." * thinned)
-            + capped(MOST_PANELS, len(kinds), "quantities"),
-            [_crossplot(name, data) for (name, _), data in kinds[:MOST_PANELS]],
-            [
-                Key("median", MEDIAN, "dot"),
-                Key("p05 to p95", BAND, "line"),
-                Key("± 1 stated error", GREY, "dashes"),
-            ],
-        )
+    thinned = any(len(data) > MOST_POINTS for _, data in kinds)
+    yield Plate(
+        "Modelled against observed",
+        "A perfect fit lies on the diagonal, and about two points in three should lie between "
+        "the dashed lines."
+        + f" Large data sets are thinned to {MOST_POINTS:,} points or fewer." * thinned
+        + capped(MOST_PANELS, len(kinds), "quantities"),
+        [_crossplot(name, data) for (name, _), data in kinds[:MOST_PANELS]],
+        [
+            Key("median", MEDIAN, "dot"),
+            Key("p05 to p95", BAND, "line"),
+            Key("± 1 stated error", GREY, "dashes"),
+        ],
+    )
 
 
 def _crossplot(name: str, data: pd.DataFrame) -> Panel:

@@ -80,7 +80,7 @@ def name_sites(axes: Axes, results: Results) -> None:
         return
     to_points = 72 / axes.figure.dpi
     spots = axes.transData.transform(results.sites[["x", "y"]].to_numpy()) * to_points
-    frame = axes.bbox.extents * to_points
+    frame = np.array(axes.bbox.extents) * to_points
     taken = [np.r_[spot - 3, spot + 3] for spot in spots]
     for site, spot in zip(results.sites.itertuples(), spots, strict=True):
         name = shortened(site.site, 18)

@@ -20,8 +20,8 @@ CHAPTERS: dict[str, list[Callable[[Results], Blocks]]] = {
     "Summary": [
         summary.overview,
         trust.band_contents,
-        trust.coverage,
         summary.whole_columns,
+        trust.coverage,
         trust.misfits,
     ],
     "The basin": [setting, cross_sections],

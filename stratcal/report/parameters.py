@@ -20,7 +20,7 @@ from stratcal.report.colours import (
 from stratcal.report.content import Blocks, Key, Panel, Plate, Table
 from stratcal.report.drawing import TRUTH_MARK, finish, named_rows, new_axes
 from stratcal.report.view import Results
-from stratcal.report.wording import capped, number, unit_name
+from stratcal.report.wording import capped, number, shortened, unit_name
 
 MOST_BOXES = 60
 HISTOGRAMS = 4
@@ -39,7 +39,7 @@ def box_plots(results: Results) -> Blocks:
     axes.hlines(rows, low, high, GREY, lw=1)
     axes.hlines(rows, first, third, process_colours(kept.process), lw=8)
     axes.vlines(median, rows - 0.4, rows + 0.4, INK, lw=1.5)
-    axes.plot(truth, rows, **TRUTH_MARK | {"mec": "white", "ms": 6})
+    axes.plot(truth, rows, **TRUTH_MARK, mec="white", ms=6)
     axes.set(xlim=(-1, 101), xticks=range(0, 101, 25), xlabel="percentile of the prior (%)")
     yield Plate(
         "Calibrated parameters, scaled to their priors",
@@ -91,15 +91,22 @@ def parameter_table(results: Results) -> Blocks:
 
 def _in_prior(results: Results, parameter: int, values: Floats | list[float]) -> Floats:
     """The prior's cumulative probability, in percent, which serves unbounded priors too."""
-    quantiles = results["parameters/prior_quantile"][:, parameter]
-    return 100 * np.interp(values, quantiles, results["parameters/probability"], 0, 1)
+    return 100 * np.interp(values, *_prior_curve(results, parameter))
+
+
+def _prior_curve(results: Results, parameter: int) -> tuple[Floats, Floats]:
+    """Values and their cumulative probabilities, out to the prior's ends where it has any."""
+    low, high = results.parameters.loc[parameter, ["low", "high"]]
+    values = np.r_[low, results["parameters/prior_quantile"][:, parameter], high]
+    finite = np.isfinite(values)
+    return values[finite], np.r_[0, results["parameters/probability"], 1][finite]
 
 
 def _histogram(results: Results, parameter: Any) -> Panel:
     members = results.members(parameter.Index)
-    reach = np.r_[members, results["parameters/prior_quantile"][:, parameter.Index]]
+    reach = np.r_[members, _prior_curve(results, parameter.Index)[0]]
     edges = np.linspace(reach.min(), reach.max(), 25)
-    axes = new_axes(1.95, 1.7, left=0.55, right=0.15)
+    axes = new_axes(1.95, 1.7, left=0.5, right=0.3, top=0.1, bottom=0.6)
     prior = np.diff(_in_prior(results, parameter.Index, edges))
     axes.stairs(prior, edges, fill=True, color=PRIOR)
     axes.stairs(100 * np.histogram(members, edges)[0] / members.size, edges, fill=True, color=BAND)
@@ -108,9 +115,10 @@ def _histogram(results: Results, parameter: Any) -> Panel:
         axes.axvline(value, color=MEDIAN, ls=style, lw=1)
     if results.has_truth:
         axes.axvline(parameter.truth, color=TRUTH, lw=2)
-    axes.set(xlabel=f"value ({unit_name(parameter.unit)})", ylabel="models (%)")
+    axes.set_xlabel(f"{shortened(parameter.label)}\n({unit_name(parameter.unit)})", size=8)
+    axes.set_ylabel("models (%)")
     axes.locator_params(nbins=4)
-    return finish(axes, parameter.label)
+    return finish(axes, parameter.label, show_title=False)
 
 
 def _prior_in_words(prior: str) -> str:

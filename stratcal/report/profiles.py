@@ -103,4 +103,4 @@ def _draw_values(axes: Axes, rows: pd.DataFrame, tracks: list[str], scale: float
     if "value" in rows:
         axes.hlines(middle, x(rows.value - rows.error), x(rows.value + rows.error), INK, lw=0.9)
         axes.plot(x(rows.value), middle, "o", ms=3.2, color=INK, zorder=6)
-    axes.plot(x(rows.truth), middle, **TRUTH_MARK)
+    axes.plot(x(rows.truth), middle, **TRUTH_MARK, ms=3.5)

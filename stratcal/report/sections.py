@@ -90,7 +90,7 @@ def _section(results: Results, line: Line, colours: list[str]) -> Panel:
     axes.imshow(image, extent=frame, origin="lower", aspect="auto", interpolation="none")
     fine = horizons[:: max(1, len(horizons) // FINE_LINES)]
     axes.plot(distance, fine.T, color=INK, lw=0.3, alpha=0.35)
-    _mark_ages(axes, results, distance, horizons)
+    _mark_ages(axes, results, line, distance, horizons)
     _mark_wells(axes, line, distance, horizons[0])
 
     ends = ("West", "east") if line.along == "x" else ("South", "north")
@@ -125,19 +125,23 @@ def _painted(thickness: Floats, horizons: Floats, levels: Floats, colours: list[
     return palette[layers, np.arange(COLUMNS)]
 
 
-def _mark_ages(axes: Axes, results: Results, distance: Floats, horizons: Floats) -> None:
+def _mark_ages(
+    axes: Axes, results: Results, line: Line, distance: Floats, horizons: Floats
+) -> None:
     edges = np.append(results["basin/from"], results.ages[-1])
     boundaries = horizons[np.abs(edges[:, None] - results.ages).argmin(axis=0)]
     axes.plot(distance, boundaries.T, color=INK, lw=0.9)
     gaps = np.pad(np.diff(boundaries, axis=0), ((1, 1), (0, 0)), constant_values=np.inf)
     room = np.minimum(gaps[:-1], gaps[1:])
+    to_wells = np.abs(distance[:, None] - line.wells[line.along].to_numpy())
+    room[:, (to_wells < 0.03 * np.ptp(distance)).any(axis=1)] = -1
     # Neighbours take different stretches of the line, so that thin units keep their labels apart.
     stretches = np.array_split(np.arange(COLUMNS), 17)[1::2]
     for number, age in enumerate(results.ages):
         allowed = np.concatenate(stretches[number % 4 :: 4])
         column = allowed[room[number, allowed].argmax()]
         at = distance[column], boundaries[number, column]
-        axes.text(*at, f"{age:g} Ma", ha="center", va="center", size=7.5, bbox=HALO)
+        axes.text(*at, f"{age:g} Ma", ha="center", va="center", size=7.5, bbox=HALO, zorder=4)
 
 
 def _mark_wells(axes: Axes, line: Line, distance: Floats, base: Floats) -> None:

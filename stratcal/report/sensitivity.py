@@ -6,10 +6,10 @@ from matplotlib.colors import Normalize
 from stratcal.arrays import Floats
 from stratcal.report.colours import GREY, process_colours, process_keys
 from stratcal.report.content import Blocks, Key, Plate
-from stratcal.report.drawing import HALO, finish, named_rows, new_axes
+from stratcal.report.drawing import finish, named_rows, new_axes
 from stratcal.report.maps import draw_map, on_lattice, site_keys
 from stratcal.report.view import Results
-from stratcal.report.wording import capped, count, shortened
+from stratcal.report.wording import capped, count
 
 MOST_KEPT, RUNNERS_UP, NAMED = 60, 5, 5
 SHARES = {
@@ -35,7 +35,7 @@ def ranking(results: Results) -> Blocks:
         axes.hlines(rows, track, ends, colours, lw=9)
         axes.axvline(track, color=GREY, lw=0.8)
         axes.text(track + 0.02, 1, heading, va="bottom", weight="bold", transform=above)
-        for row, end, share in zip(rows, ends, shown[column], strict=True):
+        for row, end, share in zip(rows.tolist(), ends, shown[column], strict=True):
             if share >= 0.01:
                 axes.text(end + 0.02, row, f"{share:.0%}", va="center", size=7)
     if len(nearest):
@@ -63,20 +63,11 @@ def effects_by_parameter(results: Results) -> Blocks:
     axes = new_axes(7.2, 2.6, top=0.15)
     axes.vlines(place, np.maximum(mean - spread, 0), mean + spread, colours, lw=1)
     axes.scatter(place, mean, 14, colours, zorder=3, clip_on=False)
-    top = level = max(1.1 * (mean + spread).max(), 1e-3)
-    for leader in np.argsort(-mean)[:NAMED]:
-        level = min(mean[leader] + 0.1 * top, level - 0.07 * top)
-        side = 1 if place[leader] < len(place) / 2 else -1
-        axes.annotate(
-            shortened(parameters.label[leader]),
-            (place[leader], mean[leader]),
-            (place[leader] + side * 0.04 * len(place), level),
-            ha="left" if side > 0 else "right",
-            va="center",
-            size=7.5,
-            bbox=HALO,
-            arrowprops={"arrowstyle": "-", "color": GREY, "lw": 0.5, "relpos": (side < 0, 0.5)},
-        )
+    leaders = np.argsort(-mean, kind="stable")[:NAMED]
+    for rank, leader in enumerate(leaders, 1):
+        tip = place[leader], mean[leader] + spread[leader]
+        axes.text(*tip, str(rank), ha="center", va="bottom", size=8, weight="bold")
+    top = max(1.1 * (mean + spread).max(), 1e-3)
     axes.set(xlim=(0, len(place) + 1), ylim=(0, top), xticks=[], ylabel="μ* (m)")
     axes.set_xlabel(f"{count(len(place), 'parameter')}, grouped by process")
     yield Plate(
@@ -84,7 +75,11 @@ def effects_by_parameter(results: Results) -> Blocks:
         "μ* is the mean absolute change in thickness as a parameter crosses its prior's range. "
         "Dots are its mean over the map, and bars one standard deviation from place to place.",
         [finish(axes, "Mean and spread of μ* over the map", show_title=False)],
-        process_keys(parameters.process),
+        process_keys(parameters.process)
+        + [
+            Key(f"{rank}: {parameters.label[leader]}", colours[leader], "dot")
+            for rank, leader in enumerate(leaders, 1)
+        ],
     )
 
 

@@ -4,30 +4,30 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import ListedColormap, Normalize
 
-from stratcal.report.colours import INK, MEDIAN, TRUTH
+from stratcal.report.colours import INK, MEDIAN
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, new_axes
-from stratcal.report.maps import cell_km, draw_map, grid_extent, name_sites, site_keys
+from stratcal.report.maps import draw_map, grid_extent, name_sites, site_keys
 from stratcal.report.sections import sea_level_at, section_lines
 from stratcal.report.view import Results
 
-OPEN_EDGE = "#cc79a7"
+OPEN_EDGE, SOURCE = "#cc79a7", "#b2182b"
+MAP_INCHES = 4.1
 
 
 def setting(results: Results) -> Blocks:
     keys = [*site_keys(results), Key("cross-section", INK, "dashes")]
     if results["basin/source"].any():
-        keys.append(Key("sediment source", TRUTH))
+        keys.append(Key("sediment source", SOURCE, "diamond"))
     if results.config["model"]["grid"]["open_edges"]:
         keys.append(Key("open edge, where sediment leaves", OPEN_EDGE, "line"))
-    subsidence = results["basin/subsidence"], grid_extent(results)
     yield Plate(
         "The basin and its wells",
         "Blues were under the sea when the model starts, and browns were land. Where the first "
         "surface or the subsidence is uncertain, the map is the mean of the calibrated models.",
         [
             _first_surface(results),
-            finish(draw_map(results, subsidence, "subsidence (m)", "cividis"), "Total subsidence"),
+            _subsidence(results),
             _sea_level(results),
         ],
         keys,
@@ -38,15 +38,14 @@ def _first_surface(results: Results) -> Panel:
     elevation, extent = results["basin/initial_elevation"], grid_extent(results)
     scale = Normalize(elevation.min() - 1, elevation.max() + 1)
     levels = np.linspace(0, 1, 256)
-    shore = scale(sea_level_at(results, results.ages[0]))
+    shore = float(scale(float(sea_level_at(results, results.ages[0]))))
     sea = colormaps["Blues"](np.interp(levels, [0, max(shore, 1e-9)], [0.85, 0.1]))
-    land = colormaps["YlOrBr"](np.interp(levels, [min(shore, 1 - 1e-9), 1], [0.2, 0.6]))
+    land = colormaps["BrBG_r"](np.interp(levels, [min(shore, 1 - 1e-9), 1], [0.6, 0.78]))
     colours = ListedColormap(np.where((levels < shore)[:, None], sea, land))
-    axes = draw_map(results, (elevation, extent), "elevation (m)", colours, scale, size=4.6)
+    axes = draw_map(results, (elevation, extent), "elevation (m)", colours, scale, size=MAP_INCHES)
 
     rows, columns = np.nonzero(results["basin/source"])
-    x, y, cell = results["basin/x"][columns], results["basin/y"][rows], cell_km(results)
-    axes.bar(x, cell, cell, y - cell / 2, color=TRUTH, edgecolor="white", lw=0.5)
+    axes.plot(results["basin/x"][columns], results["basin/y"][rows], "D", color=SOURCE, mec="white")
     edges = dict(zip(("west", "east", "south", "north"), extent, strict=True))
     for edge in results.config["model"]["grid"]["open_edges"]:
         across = axes.axvline if edge in ("west", "east") else axes.axhline
@@ -58,9 +57,15 @@ def _first_surface(results: Results) -> Panel:
     return finish(axes, f"Elevation at {results.ages[0]:g} Ma")
 
 
+def _subsidence(results: Results) -> Panel:
+    image = results["basin/subsidence"], grid_extent(results)
+    axes = draw_map(results, image, "subsidence (m)", "cividis_r", size=MAP_INCHES)
+    return finish(axes, "Total subsidence")
+
+
 def _sea_level(results: Results) -> Panel:
     ages = np.linspace(results.ages[0], results.ages[-1], 600)
-    axes = new_axes(2.8, 2.2, left=0.62)
+    axes = new_axes(MAP_INCHES, 1.1, left=0.62)
     axes.plot(ages, sea_level_at(results, ages), color=MEDIAN)
     axes.set(xlim=(ages[0], ages[-1]), xlabel="age (Ma)", ylabel="sea level (m)")
     return finish(axes, "Sea level")

@@ -15,7 +15,7 @@ def overview(results: Results) -> Blocks:
     ]
     yield Paragraph(
         f"A basin model of {grid['nx']} by {grid['ny']} cells of {grid['cell_km']:g} km, from "
-        f"{span(ages[0], ages[-1])}, was calibrated to {listing(datasets or ['no data'])}. "
+        f"{span(ages[0], ages[-1])}, was calibrated to {listing(datasets)}. "
         f"Of its {count(len(results.parameters), 'uncertain parameter')}, the calibration "
         f"adjusted {len(results.kept)}. The bands come from "
         f"{len(results['calibration/misfit']):,} calibrated models, each run in full."
@@ -43,7 +43,7 @@ def whole_columns(results: Results) -> Blocks:
         "p05 is the LOW value: 5% of the calibrated models lie below it and 5% above p95. The oil "
         "industry counts the other way, and would call it P95."
         + capped(MOST_SITES, len(sites), "sites", "predictions.csv"),
-        ["Site", "Quantity", "p05 (low)", "p50", "p95 (high)", "Before calibration, p05 to p95"]
+        ["Site", "Quantity", "p05 (low)", "p50", "p95 (high)", "Band before calibration"]
         + ["Truth"] * results.has_truth,
         rows,
         text_columns=2,

@@ -101,14 +101,9 @@ def sobol_indices(results: Results) -> Blocks:
 
 
 def _fitted(results: Results) -> pd.DataFrame:
-    """The outputs that vary, with their columns in the surrogate's arrays."""
-    indices = results["surrogate/output_index"]
-    table = results.outputs.iloc[indices].assign(
-        column=np.arange(indices.size),
-        rmse=results["surrogate/control_rmse"],
-        spread=results["surrogate/control_spread"],
-    )
-    return table[table.spread > CONSTANT]
+    varying = results.outputs[results.outputs.control_spread > CONSTANT]
+    short = {"control_rmse": "rmse", "control_spread": "spread"}
+    return varying.astype({"column": int}).rename(columns=short)
 
 
 def _trials(results: Results, output: Any, thresholded: bool) -> Panel:

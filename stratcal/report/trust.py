@@ -11,39 +11,46 @@ from stratcal.report.wording import count, listing, number, quantity_name
 POOR_FIT = 1.5  # RMS misfit over the stated error
 LEAST_SPREAD = {"m": 3.0, "1": 0.01}  # an output that varies less tests nothing
 DEVIATIONS_IN_BAND = 3.29  # of a normal distribution, from p05 to p95
+UNREACHED = (
+    "Either the model and its priors cannot reach these data, or their errors are larger than "
+    "stated."
+)
+BLURRED = (
+    "The surrogate's own error is large enough to explain that, so these data are not used in "
+    "full. A higher screening.keep or surrogate.runs may help."
+)
 
 
 def misfits(results: Results) -> Blocks:
-    rows, poor = [], []
+    rows = []
+    causes: dict[str, list[str]] = {UNREACHED: [], BLURRED: []}
     kinds = results.data.groupby(["dataset", "quantity", "unit"], sort=False)
     for (dataset, quantity, unit), data in kinds:
-        error, after = _rms(data.error), _rms(data.p50 - data.value)
+        error, surrogate = _rms(data.error), _rms(data.control_rmse)
+        before, after = _rms(data.prior_p50 - data.value), _rms(data.p50 - data.value)
         members = _rms(results["calibration/outputs"][:, data.index] - data.value.to_numpy())
-        sizes = error, _rms(data.prior_p50 - data.value), after, np.median(members)
-        name = quantity_name(quantity, unit)
+        sizes = error, surrogate, before, after, np.median(members)
+        name, ratio = quantity_name(quantity, unit), f"{after / error:.1f}"
         shown = [number(float(size), 2) for size in sizes]
-        rows.append([dataset, name, f"{len(data):,}", *shown, f"{after / error:.1f}"])
+        rows.append([dataset, name, f"{len(data):,}", *shown, ratio])
         if after > POOR_FIT * error:
-            poor.append(f"{name} in “{dataset}” ({after / error:.1f} times)")
-    if not rows:
-        return
-    if poor:
-        yield Paragraph(
-            f"The misfit is well above the stated error for {listing(poor)}. Either the model and "
-            "its priors cannot reach these data, or the errors are larger than stated.",
-            "warning",
-        )
+            cause = UNREACHED if after > POOR_FIT * np.hypot(error, surrogate) else BLURRED
+            causes[cause].append(f"{quantity} in “{dataset}” ({ratio} times)")
+    for cause, poor in causes.items():
+        if poor:
+            text = f"The misfit is well above the stated error for {listing(poor)}. {cause}"
+            yield Paragraph(text, "warning")
     yield Table(
         "Fit to the data",
-        "Root-mean-square misfit of the median prediction, before and after calibration, and of a "
-        "typical single calibrated model. A ratio near 1 or below is as good as the errors allow.",
+        "Root-mean-square errors, and misfits of the median prediction and of a typical single "
+        "calibrated model. A ratio near 1 or below is as good as the stated errors allow.",
         [
-            *("Data set", "Quantity", "Values", "Stated error"),
-            *("Before", "After", "One model", "After ÷ error"),
+            *("Data set", "Quantity", "Values", "Stated error", "Surrogate's error"),
+            *("Misfit before", "Misfit after", "Misfit of one model", "After ÷ stated error"),
         ],
         rows,
         text_columns=2,
-        main_column=7,
+        main_column=8,
     )
 
 

@@ -32,7 +32,7 @@ class Results:
         table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
         with_data = table.site.iloc[self["observed_data/output_index"]]
         table["blind"] = (table.site != "") & ~table.site.isin(with_data)
-        return table
+        return table.join(self._surrogate_errors())
 
     @cached_property
     def data(self) -> pd.DataFrame:
@@ -63,6 +63,11 @@ class Results:
 
     def members(self, parameter: int) -> Floats:
         return self["calibration/parameters"][:, parameter]
+
+    def _surrogate_errors(self) -> pd.DataFrame:
+        """For the outputs that were fitted, with their columns in the surrogate's arrays."""
+        table = self._table("fitted", "surrogate").rename_axis("column").reset_index()
+        return table.set_index("output_index")
 
     def _table(self, dimension: str, *groups: str) -> pd.DataFrame:
         return pd.DataFrame(
