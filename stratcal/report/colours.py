@@ -20,12 +20,12 @@ PROCESSES = {
     "supply": "#0072b2",
     "production": "#009e73",
     "transport": "#e69f00",
-    "accommodation": "#882255",
+    "accommodation": "#b65aa6",
 }
 # Parts of names, and the shades that the lithologies so named take in turn.
 ROCKS = {
     ("sand", "gravel", "conglomerate"): ("#f7d44a", "#e39a2d", "#fbeea6"),
-    ("carbonate", "lime", "chalk", "reef", "dolo"): ("#2166b5", "#5fc4e8", "#5e4fa2"),
+    ("carbonate", "lime", "chalk", "reef", "dolo"): ("#3379c9", "#74d0ee", "#5e4fa2"),
     ("shale", "mud", "clay", "silt", "marl"): ("#8a8472", "#b3a98a", "#464438"),
     ("evaporite", "salt", "halite", "anhydrite", "gypsum"): ("#e58fc0", "#a64d8e"),
     ("coal", "peat"): ("#1a1a1a",),

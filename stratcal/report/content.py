@@ -34,7 +34,7 @@ class Panel:
 class Key:
     label: str
     colour: str
-    shape: Literal["patch", "line", "dashes", "dot", "diamond", "ring"] = "patch"
+    shape: Literal["patch", "line", "dashes", "dot", "diamond", "square"] = "patch"
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from matplotlib.colors import CenteredNorm, Normalize
 from stratcal.report.colours import BAND, GREY, MEDIAN
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, new_axes
-from stratcal.report.maps import draw_map, on_lattice, site_keys
-from stratcal.report.view import Results
+from stratcal.report.maps import MAGNITUDE, draw_map, on_lattice, site_keys
+from stratcal.report.view import Results, thinned
 from stratcal.report.wording import capped
 
 MOST_POINTS = 1500
@@ -27,8 +27,8 @@ def thickness_maps(results: Results) -> Blocks:
             finish(draw_map(results, on_lattice(results, cells, values), *style), title)
             for title, values, style in (
                 ("Median", cells.p50, ("thickness (m)", "viridis", None)),
-                ("Band before", widths[0], ("width (m)", "magma_r", scale)),
-                ("Band after", widths[1], ("width (m)", "magma_r", scale)),
+                ("Band before", widths[0], ("width (m)", MAGNITUDE, scale)),
+                ("Band after", widths[1], ("width (m)", MAGNITUDE, scale)),
             )
         ],
         site_keys(results),
@@ -59,12 +59,12 @@ def map_fits(results: Results) -> Blocks:
 
 def crossplots(results: Results) -> Blocks:
     kinds = list(results.data.groupby(["dataset", "quantity"], sort=False))
-    thinned = any(len(data) > MOST_POINTS for _, data in kinds)
+    is_large = any(len(data) > MOST_POINTS for _, data in kinds)
     yield Plate(
         "Modelled against observed",
         "A perfect fit lies on the diagonal, and about two points in three should lie between "
         "the dashed lines."
-        + f" Large data sets are thinned to {MOST_POINTS:,} points or fewer." * thinned
+        + f" Large data sets are thinned to {MOST_POINTS:,} points or fewer." * is_large
         + capped(MOST_PANELS, len(kinds), "quantities"),
         [_crossplot(name, data) for (name, _), data in kinds[:MOST_PANELS]],
         [
@@ -76,7 +76,7 @@ def crossplots(results: Results) -> Blocks:
 
 
 def _crossplot(name: str, data: pd.DataFrame) -> Panel:
-    data = data.iloc[:: -(-len(data) // MOST_POINTS)]
+    data = thinned(data, MOST_POINTS)
     error, values = data.error.max(), data[["value", "p05", "p95"]].to_numpy()
     ends = np.array([values.min() - error, values.max() + error])
     axes = new_axes(2.4, 2.2)

@@ -17,9 +17,11 @@ from stratcal.report.wording import shortened
 Extent = tuple[float, float, float, float]  # west, east, south and north, in km
 Image = tuple[Floats, Extent]
 MOST_NAMED_SITES = 30
+SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)])
+MAGNITUDE = "YlOrBr"
 SITE_KINDS = {
     False: Key("well with data", INK, "dot"),
-    True: Key("site to predict", INK, "ring"),
+    True: Key("site to predict", INK, "square"),
 }
 
 
@@ -52,7 +54,7 @@ def draw_map(
     sides = np.array([east - west, north - south])
     # A strip of a grid is stretched, or it would be too thin to read.
     width, height = size * np.maximum(sides / sides.max(), 0.35)
-    axes = new_axes(width, height, left=0.62, right=0.85)
+    axes = new_axes(width, height, left=0.62, right=0.92)
     shown = axes.imshow(
         image[0],
         colours,
@@ -66,50 +68,51 @@ def draw_map(
     bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
     axes.figure.colorbar(shown, bar, label=label, ticks=MaxNLocator(4))
     axes.set(xlim=(west, east), ylim=(south, north), xlabel="east (km)", ylabel="north (km)")
-    axes.locator_params(nbins=4)
+    for axis, inches in ((axes.xaxis, width), (axes.yaxis, height)):
+        axis.set_major_locator(MaxNLocator(int(2 * inches), steps=[1, 2, 5, 10]))
     axes.spines[:].set_visible(True)
     for blind, sites in results.sites.groupby("blind"):
-        face, edge = ("white", INK) if blind else (INK, "white")
-        axes.plot(sites.x, sites.y, "o", ms=2.5 + size, mfc=face, mec=edge, mew=0.8)
+        shape, face, edge = ("s", "white", INK) if blind else ("o", INK, "white")
+        axes.plot(sites.x, sites.y, shape, ms=2.5 + size, mfc=face, mec=edge, mew=0.7)
     return axes
 
 
 def name_sites(axes: Axes, results: Results) -> None:
-    """Labels each site on its first free side; one that has none stays unnamed."""
+    """Labels each site on the side where its name covers least and stays on the map."""
     if len(results.sites) > MOST_NAMED_SITES:
         return
     to_points = 72 / axes.figure.dpi
     spots = axes.transData.transform(results.sites[["x", "y"]].to_numpy()) * to_points
-    frame = np.array(axes.bbox.extents) * to_points
-    taken = [np.r_[spot - 3, spot + 3] for spot in spots]
+    frame = np.array([axes.bbox.extents]) * to_points
+    taken = np.hstack([spots - 4, spots + 4])
     for site, spot in zip(results.sites.itertuples(), spots, strict=True):
         name = shortened(site.site, 18)
         half = np.array([2.1 * len(name) + 1, 4.5])
-        for side in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)):
-            offset = (half + 4) * side
-            box = np.r_[spot + offset - half, spot + offset + half]
-            is_inside = (box[:2] > frame[:2]).all() and (box[2:] < frame[2:]).all()
-            if is_inside and not any(_overlap(box, other) for other in taken):
-                taken.append(box)
-                axes.annotate(
-                    name,
-                    (site.x, site.y),
-                    tuple(offset),
-                    textcoords="offset points",
-                    ha="center",
-                    va="center",
-                    size=7,
-                    bbox=HALO,
-                )
-                break
+        offsets = (half + 5) * SIDES
+        boxes = np.hstack([spot + offsets - half, spot + offsets + half])
+        best = np.rint(_shared_area(boxes, taken) - _shared_area(boxes, frame)).argmin()
+        taken = np.vstack([taken, boxes[best]])
+        axes.annotate(
+            name,
+            (site.x, site.y),
+            tuple(offsets[best]),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            size=7,
+            bbox=HALO,
+        )
 
 
 def site_keys(results: Results) -> list[Key]:
     return [key for blind, key in SITE_KINDS.items() if (results.sites.blind == blind).any()]
 
 
-def _overlap(one: Floats, other: Floats) -> bool:
-    return bool((one[:2] < other[2:]).all() and (other[:2] < one[2:]).all())
+def _shared_area(boxes: Floats, others: Floats) -> Floats:
+    """Each box's overlap with all the others. A row is left, bottom, right and top."""
+    low = np.maximum(boxes[:, None, :2], others[:, :2])
+    high = np.minimum(boxes[:, None, 2:], others[:, 2:])
+    return np.maximum(high - low, 0).prod(axis=2).sum(axis=1)
 
 
 def _around(x: Floats, y: Floats, step: float) -> Extent:

@@ -6,7 +6,16 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stratcal.files import replacing
-from stratcal.report import fit, parameters, profiles, sensitivity, summary, surrogate, trust
+from stratcal.report import (
+    bands,
+    fit,
+    misfit,
+    parameters,
+    profiles,
+    sensitivity,
+    summary,
+    surrogate,
+)
 from stratcal.report.content import Blocks
 from stratcal.report.drawing import page_style
 from stratcal.report.sections import cross_sections
@@ -19,10 +28,11 @@ FILE_NAME = "report.html"
 CHAPTERS: dict[str, list[Callable[[Results], Blocks]]] = {
     "Summary": [
         summary.overview,
-        trust.band_contents,
+        bands.band_contents,
+        misfit.fit_warnings,
         summary.whole_columns,
-        trust.coverage,
-        trust.misfits,
+        bands.coverage,
+        misfit.misfits,
     ],
     "The basin": [setting, cross_sections],
     "Predictions": [profiles.blind_sites, fit.thickness_maps],

@@ -1,6 +1,7 @@
 """What the calibration learnt about the parameters that it adjusted."""
 
 import json
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from stratcal.report.colours import (
 from stratcal.report.content import Blocks, Key, Panel, Plate, Table
 from stratcal.report.drawing import TRUTH_MARK, finish, named_rows, new_axes
 from stratcal.report.view import Results
-from stratcal.report.wording import capped, number, shortened, unit_name
+from stratcal.report.wording import capped, listing, number, shortened, span, unit_name
 
 MOST_BOXES = 60
 HISTOGRAMS = 4
@@ -77,10 +78,13 @@ def parameter_table(results: Results) -> Blocks:
         values += [one.truth] * results.has_truth
         words = [one.label, one.process, unit_name(one.unit), _prior_in_words(one.prior)]
         rows.append([*words, *map(number, values)])
+    ages = [f"age{n} is {span(*ends)}" for n, ends in enumerate(pairwise(results.ages), 1)]
     yield Table(
         "The calibrated parameters",
         "The most influential come first. Parameters trade off against each other, so a model "
-        "made of these medians need not fit the data.",
+        "made of these medians need not fit the data."
+        + f" In names, {listing(ages)}."
+        * bool(results.kept.label.str.contains(r"_age\d").any()),
         ["Parameter", "Process", "Unit", "Prior", "p05", "p50", "p95"]
         + ["Truth"] * results.has_truth,
         rows,

@@ -15,6 +15,7 @@ from stratcal.report.view import Results
 from stratcal.report.wording import capped, shortened
 
 MOST_WELLS, MOST_SITES = 24, 12
+NARROWEST = 0.72  # inches, which the word "thickness" needs
 FILLED = 0.8  # of a track's width; the rest parts it from the next
 KEYS = (
     Key("median", MEDIAN, "line"),
@@ -55,7 +56,7 @@ def _logs(results: Results, rows: pd.DataFrame, most: int) -> list[Panel]:
     tracks = list(rows.drop_duplicates("quantity")[["quantity", "unit"]].itertuples(index=False))
     thickest = rows[rows.unit != "1"].filter(["p95", "prior_p95", "value", "truth"]).max().max()
     scale = MaxNLocator(5).tick_values(0, max(thickest, 1))[-1]
-    width, height = (0.85, 1.6) if len(sites) > 6 else (0.9 if len(sites) > 1 else 1.6, 2.5)
+    width, height = _track_size(len(sites), len(tracks))
     panels = []
     for site in sites:
         axes = new_axes(width * len(tracks), height, left=0.58, right=0.08, bottom=0.62)
@@ -67,6 +68,13 @@ def _logs(results: Results, rows: pd.DataFrame, most: int) -> list[Panel]:
         _draw_values(axes, rows[rows.site == site], [name for name, _ in tracks], scale)
         panels.append(finish(axes, site))
     return panels
+
+
+def _track_size(sites: int, tracks: int) -> tuple[float, float]:
+    """In inches: small multiples for many sites, two to a row for a few, and a row for one."""
+    if sites > 6:
+        return NARROWEST, 1.6
+    return float(np.clip((9.8 if sites == 1 else 4.9) / tracks, NARROWEST, 1.6)), 2.3
 
 
 def _label_tracks(axes: Axes, tracks: list[tuple[str, str]], scale: float, letters: int) -> None:

@@ -1,18 +1,15 @@
 """Cross-sections through the strata of the model that fits best."""
 
-from dataclasses import dataclass
-
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
-from numpy.typing import ArrayLike
 
 from stratcal.arrays import Floats
 from stratcal.report.colours import BASEMENT, INK, MEDIAN, SEA, lithology_colours
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import HALO, LETTER, finish, new_axes
 from stratcal.report.maps import cell_km, grid_extent
+from stratcal.report.slices import Line, sampled, sea_level_at, section_lines
 from stratcal.report.view import Results
 from stratcal.report.wording import shortened
 
@@ -23,41 +20,14 @@ NAME_ROWS = 3
 CLEAR = "#ffffff00"
 
 
-@dataclass(frozen=True)
-class Line:
-    along: str
-    across: str
-    at: float  # km
-    wells: pd.DataFrame  # within a cell of it
-
-
-def section_lines(results: Results) -> list[Line]:
-    """In each direction, the line through a well that passes most others, and then most central."""
-    lines, sites = [], results.sites
-    for along, across in ("xy", "yx"):
-        middle, places = results[f"basin/{across}"].mean(), sites[across].to_numpy()
-        near = np.abs(places[:, None] - places) <= cell_km(results)
-        if places.size:
-            best = np.lexsort((np.abs(places - middle), -near.sum(axis=1)))[0]
-            lines.append(Line(along, across, places[best], sites[near[best]].sort_values(along)))
-        else:
-            lines.append(Line(along, across, middle, sites))
-    return [line for line in lines if results[f"basin/{line.along}"].size > 1] or lines[:1]
-
-
-def sea_level_at(results: Results, age: ArrayLike) -> Floats:
-    ages, levels = results["basin/sea_level_age"], results["basin/sea_level"]
-    order = np.argsort(ages)
-    return np.interp(np.asarray(age), ages[order], levels[order])
-
-
 def cross_sections(results: Results) -> Blocks:
     colours = lithology_colours(results["basin/lithology"])
     yield Plate(
         f"Stratigraphy at {results.ages[-1]:g} Ma in the model that fits best",
         "A layer has the colour of its main lithology, blended where it is mixed, and fine lines "
         "are time lines. This is one of many histories that fit the data; wells within "
-        f"{cell_km(results):g} km are projected onto it, dashed if they have no data.",
+        f"{cell_km(results):g} km are projected onto it as room allows, dashed if they "
+        "have no data.",
         [_section(results, line, list(colours.values())) for line in section_lines(results)],
         [
             *(Key(name, colour) for name, colour in colours.items()),
@@ -73,7 +43,7 @@ def _section(results: Results, line: Line, colours: list[str]) -> Panel:
     start, end = extent[:2] if line.along == "x" else extent[2:]
     distance = np.linspace(start, end, COLUMNS)
     thickness, surface = (
-        _sampled(results, name, line, distance) for name in ("thickness", "elevation")
+        sampled(results, name, line, distance) for name in ("thickness", "elevation")
     )
     piled = np.vstack([np.zeros(COLUMNS), thickness.sum(axis=1).cumsum(axis=0)])
     horizons = surface - piled[-1] + piled
@@ -100,19 +70,6 @@ def _section(results: Results, line: Line, colours: list[str]) -> Panel:
     title = f"{' to '.join(ends)}, at {line.at:.0f} km {'north' if line.along == 'x' else 'east'}"
     axes.set_title(title, pad=40)
     return finish(axes, title, show_title=False)
-
-
-def _sampled(results: Results, name: str, line: Line, distance: Floats) -> Floats:
-    """Linear between cell centres, as wells are read."""
-
-    def weights(axis: str, places: ArrayLike) -> Floats:
-        centres = results[f"basin/{axis}"]
-        return np.array(
-            [np.interp(np.asarray(places), centres, row) for row in np.eye(centres.size)]
-        )
-
-    values = results.tree["basin"][name].transpose(..., line.along, line.across).values
-    return values @ weights(line.across, line.at) @ weights(line.along, distance)
 
 
 def _painted(thickness: Floats, horizons: Floats, levels: Floats, colours: list[str]) -> np.ndarray:

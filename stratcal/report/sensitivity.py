@@ -7,7 +7,7 @@ from stratcal.arrays import Floats
 from stratcal.report.colours import GREY, process_colours, process_keys
 from stratcal.report.content import Blocks, Key, Plate
 from stratcal.report.drawing import finish, named_rows, new_axes
-from stratcal.report.maps import draw_map, on_lattice, site_keys
+from stratcal.report.maps import MAGNITUDE, draw_map, on_lattice, site_keys
 from stratcal.report.view import Results
 from stratcal.report.wording import capped, count
 
@@ -91,7 +91,7 @@ def effect_maps(results: Results) -> Blocks:
     for one in leaders.head(3).itertuples():
         image = on_lattice(results, results.thickness_map, effects[one.Index])
         scale = Normalize(0, max(effects[one.Index].max(), 1e-3))
-        panels.append(finish(draw_map(results, image, "μ* (m)", "magma_r", scale), one.label))
+        panels.append(finish(draw_map(results, image, "μ* (m)", MAGNITUDE, scale), one.label))
     yield Plate(
         "Where the leading parameters act",
         "μ* on total thickness, for the strongest parameter of each leading process. A thickness "

@@ -8,7 +8,7 @@ from stratcal.report.colours import INK, MEDIAN
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, new_axes
 from stratcal.report.maps import draw_map, grid_extent, name_sites, site_keys
-from stratcal.report.sections import sea_level_at, section_lines
+from stratcal.report.slices import sea_level_at, section_lines
 from stratcal.report.view import Results
 
 OPEN_EDGE, SOURCE = "#cc79a7", "#b2182b"

@@ -4,7 +4,7 @@ from stratcal.report.content import Blocks, Paragraph, Table
 from stratcal.report.view import Results
 from stratcal.report.wording import capped, count, listing, measure, quantity_name, span
 
-MOST_SITES = 40
+MOST_SITES = 20
 
 
 def overview(results: Results) -> Blocks:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from stratcal.report.colours import DISTINCT, GREY, MEDIAN, lithology_colours
 from stratcal.report.content import Blocks, Key, Panel, Plate
-from stratcal.report.drawing import finish, named_rows, new_axes, plain_log_ticks
-from stratcal.report.view import Results
+from stratcal.report.drawing import LETTER, finish, named_rows, new_axes, plain_log_ticks
+from stratcal.report.view import Results, thinned
 from stratcal.report.wording import capped, shortened, span
 
 MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS = 20, 9, 1000
@@ -27,7 +27,7 @@ def control_errors(results: Results) -> Blocks:
         name = "fraction" if unit == "1" else unit
         axes = new_axes(2.8, 2.4)
         for quantity, rows in outputs.groupby("quantity", sort=False):
-            rows = rows.iloc[:: -(-len(rows) // MOST_POINTS)]
+            rows = thinned(rows, MOST_POINTS)
             axes.plot(rows.spread, rows.rmse, "o", ms=3, mew=0, alpha=0.7, color=colours[quantity])
         ends = 0, 1.05 * outputs[["spread", "rmse"]].to_numpy().max()
         axes.plot(ends, ends, color=GREY, ls="--", lw=0.8)
@@ -80,7 +80,9 @@ def sobol_indices(results: Results) -> Blocks:
     )
     leading = np.argsort(-means.max(axis=1), kind="stable")[:MOST_INPUTS]
     names = list(results["surrogate/input"][leading])
-    axes = named_rows(names, 0.6 * len(groups), top=1.35, right=1.4, bottom=0.35)
+    labels = [shortened(name, 28) for name, _ in groups]
+    slant = 0.7 * LETTER * max(map(len, labels)) + 0.1
+    axes = named_rows(names, 0.6 * len(groups), top=slant, right=slant, bottom=0.35)
     shares = 100 * means[leading]
     axes.pcolormesh(*(np.arange(n + 1) - 0.5 for n in shares.T.shape), shares, cmap="Blues", vmin=0)
     for row, column in np.argwhere(shares >= 1):
@@ -88,7 +90,6 @@ def sobol_indices(results: Results) -> Blocks:
         text = f"{shares[row, column]:.0f}"
         axes.text(column, row, text, ha="center", va="center", size=7.5, color=colour)
     axes.xaxis.tick_top()
-    labels = [shortened(name, 28) for name, _ in groups]
     axes.set_xticks(range(len(groups)), labels, rotation=45, ha="left", rotation_mode="anchor")
     axes.set_xlabel("total index (%)")
     yield Plate(

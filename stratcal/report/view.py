@@ -1,6 +1,7 @@
 """The results file as a few tables, each with a row for an output, a datum or a parameter."""
 
 import json
+import math
 from functools import cached_property
 from typing import Any
 
@@ -78,3 +79,8 @@ class Results:
                 if array.dims == (dimension,)
             }
         )
+
+
+def thinned(table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Evenly spaced rows, no more than so many."""
+    return table.iloc[:: math.ceil(len(table) / most)]

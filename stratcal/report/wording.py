@@ -26,7 +26,7 @@ def quantity_name(quantity: str, unit: str) -> str:
 
 
 def span(older: float, younger: float) -> str:
-    return f"{older:g} to {younger:g} Ma"
+    return f"{older:g} Ma" if older == younger else f"{older:g} to {younger:g} Ma"
 
 
 def count(how_many: int | np.integer, noun: str) -> str:

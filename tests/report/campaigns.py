@@ -43,7 +43,7 @@ basement = {{ sand = 1 }}
 lithologies = {{ sand = {{}}, "mud {HOSTILE}" = {{}} }}
 [model.sources.river]
 edge = "west"
-water = 100
+water = 10
 supply = {{ log_uniform = [20, 80], name = "supply" }}
 mix = {{ sand = {{ uniform = [0.3, 0.7], name = "sandiness" }}, "mud {HOSTILE}" = "rest" }}
 {TRANSPORT}{SIZES}""",

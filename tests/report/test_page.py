@@ -50,8 +50,8 @@ def test_the_misfit_is_that_of_the_median_before_and_after(synthetic):
         for name in ("prior_p50", "p50")
     ]
     row = synthetic.row(f"map {HOSTILE}")
-    assert row[2:4] == ["12", "5"]
-    assert numbers(row[5:7]) == pytest.approx(expected, rel=0.05)
+    assert (row[5], row[8]) == ("5", "12")
+    assert numbers(row[3:5]) == pytest.approx(expected, rel=0.05)
 
 
 def test_coverage_counts_only_blind_values_that_can_vary(synthetic, tmp_path):
@@ -108,7 +108,7 @@ def test_data_beyond_the_models_reach_carry_a_warning(crowded, synthetic):
 
 
 def test_many_sites_are_capped_and_the_page_says_so(crowded):
-    for words in ("40 of 200 sites", "12 of 200 sites", "24 of 26 wells"):
+    for words in ("20 of 200 sites", "12 of 200 sites", "24 of 26 wells"):
         assert f"Only the first {words} are shown" in crowded.text
     assert {"P11", "W23"} <= crowded.images.keys()
     assert not {"P12", "W24"} & crowded.images.keys()
