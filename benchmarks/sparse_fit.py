@@ -4,6 +4,7 @@ python benchmarks/sparse_fit.py --runs RUNS.npz
 """
 
 import argparse
+import multiprocessing
 import resource
 import time
 
@@ -14,13 +15,16 @@ from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
 TRAINING_RUNS = 2000
 MAX_DEGREE = 4
+PEER_SECONDS = 30  # on some noisy outputs LARS runs on for many minutes
 
 
-def fit_openturns(germs, output):
-    """One output's expansion by LARS with corrected leave-one-out, as a function of the germs."""
+def run_openturns(germs, output, control_germs):
+    """Seconds to fit one output by LARS with corrected leave-one-out, and its control values."""
     import openturns as ot  # late, so that it stays out of the peak memory
 
     ot.TBB.Disable()
+    threadpool_limits(1)
+    began = time.process_time()
     marginals = [ot.Uniform(-1, 1)] * germs.shape[1]
     basis = ot.OrthogonalProductPolynomialFactory(marginals)
     size = basis.getEnumerateFunction().getBasisSizeFromTotalDegree(MAX_DEGREE)
@@ -33,8 +37,8 @@ def fit_openturns(germs, output):
         ot.LeastSquaresStrategy(selection),
     )
     algorithm.run()
-    metamodel = algorithm.getResult().getMetaModel()
-    return lambda points: np.array(metamodel(points))[:, 0]
+    seconds = time.process_time() - began
+    return seconds, np.array(algorithm.getResult().getMetaModel()(control_germs))[:, 0]
 
 
 def compare(germs, outputs, peer_outputs):
@@ -53,16 +57,24 @@ def compare(germs, outputs, peer_outputs):
     sample = varying[((np.arange(peer_outputs) + 0.5) * varying.size / peer_outputs).astype(int)]
     peer_seconds, ratios = [], []
     for output in sample:
-        began = time.process_time()
-        peer = fit_openturns(germs[train], outputs[train, output])
-        peer_seconds.append(time.process_time() - began)
-        error = np.sqrt(np.mean((peer(germs[control]) - outputs[control, output]) ** 2))
+        with multiprocessing.Pool(1) as pool:
+            job = pool.apply_async(
+                run_openturns, (germs[train], outputs[train, output], germs[control])
+            )
+            job.wait(PEER_SECONDS)
+            if not job.ready():
+                print(f"output {output}: OpenTURNS unfinished after {PEER_SECONDS} s, left out")
+                continue
+            taken, predicted = job.get()
+        peer_seconds.append(taken)
+        error = np.sqrt(np.mean((predicted - outputs[control, output]) ** 2))
         ratios.append(errors[output] / error)
         print(
             f"output {output}: OpenTURNS {peer_seconds[-1]:.1f} s, "
-            f"control RMSE {error:.4g} against stratcal's {errors[output]:.4g}",
-            flush=True,
+            f"control RMSE {error:.4g} against stratcal's {errors[output]:.4g}"
         )
+    if not ratios:
+        raise SystemExit("OpenTURNS finished no output; raise --peer-outputs")
     print(f"speed per output: {np.mean(peer_seconds) * outputs.shape[1] / seconds:.0f}x OpenTURNS")
     print(
         f"control RMSE: {np.mean(ratios):.3f} of OpenTURNS' on average, {max(ratios):.3f} at most"
@@ -72,7 +84,7 @@ def compare(germs, outputs, peer_outputs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", required=True, help="npz with germs, outputs and kept")
-    parser.add_argument("--peer-outputs", type=int, default=4)
+    parser.add_argument("--peer-outputs", type=int, default=8)
     options = parser.parse_args()
     runs = np.load(options.runs)
     with threadpool_limits(1):
