@@ -13,8 +13,8 @@ def band_contents(results: Results) -> Blocks:
     weighs_errors = results.config["calibration"]["misfit"] == "likelihood"
     counts[weighs_errors].append("the error of the surrogate (the fast stand-in for the model)")
     if others := len(results.parameters) - len(results.kept):
-        others_vary = results.config["screening"]["others"] == "vary"
-        counts[others_vary].append(f"the uncertainty of {count(others, 'screened-out parameter')}")
+        uncertainty = f"the uncertainty of {count(others, 'screened-out parameter')}"
+        counts[not results.freezes_others].append(uncertainty)
     if counts[False]:
         yield Paragraph(
             f"These bands are probably too narrow: they leave out {listing(counts[False])}. For "

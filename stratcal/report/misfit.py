@@ -13,8 +13,8 @@ from stratcal.report.wording import listing, number, quantity_name
 
 POOR_FIT = 1.5  # RMS misfit over the stated error
 UNREACHED = (
-    "Either the model and its priors cannot reach these data, or their errors are larger than "
-    "stated."
+    "Either the model cannot reach these data with the kept parameters and their priors, or the "
+    "errors are larger than stated."
 )
 BLURRED = (
     "The surrogate's own error is large enough to explain that, so these data are not used in "

@@ -42,6 +42,8 @@ def whole_columns(results: Results) -> Blocks:
         f"Predictions for the whole column, {span(results.ages[0], results.ages[-1])}",
         "p05 is the LOW value: 5% of the calibrated models lie below it and 5% above p95. The oil "
         "industry counts the other way, and would call it P95."
+        + " Screened-out parameters are frozen in the band before calibration too."
+        * results.freezes_others
         + capped(MOST_SITES, len(sites), "sites", "predictions.csv"),
         ["Site", "Quantity", "p05 (low)", "p50", "p95 (high)", "Band before calibration"]
         + ["Truth"] * results.has_truth,

@@ -35,12 +35,12 @@ def control_errors(results: Results) -> Blocks:
         axes.set_xlabel(f"standard deviation before calibration ({name})")
         axes.locator_params(nbins=5)
         panels.append(finish(axes, "Fractions" if unit == "1" else "Lengths"))
-    frozen = results.config["screening"]["others"] == "freeze"
+    others = "frozen" if results.freezes_others else "varying, which adds to it"
     yield Plate(
         "Error of the surrogate on runs that it has not seen",
         "Each dot is an output, and one on the diagonal is predicted no better than by its mean. "
         f"The median error is {(fitted.rmse / fitted.spread).median():.0%} of the spread, with any "
-        f"screened-out parameters {'frozen' if frozen else 'varying, which adds to it'}.",
+        f"screened-out parameters {others}.",
         panels,
         [Key(quantity, colours[quantity], "dot") for quantity in fitted.quantity.unique()],
     )
@@ -121,7 +121,8 @@ def _trials(results: Results, output: Any, thresholded: bool) -> Panel:
         at = terms[trial], rmse[trial]
         axes.annotate(f"{label:g}", at, (0, lift), textcoords="offset points", ha="center", size=7)
     axes.set(xscale="log", xlim=(0.7 * terms.min(), 1.6 * terms.max()), xlabel="number of terms")
-    axes.set_ylim(0, 1.15 * max(rmse.max(), CONSTANT))
+    axes.margins(y=0.2)
+    axes.set_ylim(bottom=max(axes.get_ylim()[0], 0))
     axes.set_ylabel(f"RMS error ({'fraction' if output.unit == '1' else output.unit})")
     plain_log_ticks(axes.xaxis)
     where = output.site or f"{output.x:g}, {output.y:g} km"

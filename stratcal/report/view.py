@@ -25,6 +25,11 @@ class Results:
     def ages(self) -> list[float]:
         return self.config["model"]["ages"]
 
+    @property
+    def freezes_others(self) -> bool:
+        has_others = len(self.kept) < len(self.parameters)
+        return has_others and self.config["screening"]["others"] == "freeze"
+
     @cached_property
     def outputs(self) -> pd.DataFrame:
         """Indexed by position along `output`. A blind output is at a site that has no data."""
