@@ -15,7 +15,7 @@ from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
 TRAINING_RUNS = 2000
 MAX_DEGREE = 4
-PEER_SECONDS = 30  # on some noisy outputs LARS runs on for many minutes
+PEER_SECONDS = 120  # on some noisy outputs LARS runs on for many minutes
 
 
 def run_openturns(germs, output, control_germs):
@@ -23,6 +23,9 @@ def run_openturns(germs, output, control_germs):
     import openturns as ot  # late, so that it stays out of the peak memory
 
     ot.TBB.Disable()
+    # Twice as fast here as its defaults, with the same result.
+    ot.ResourceMap.SetAsString("LeastSquaresMetaModelSelection-DecompositionMethod", "Cholesky")
+    ot.ResourceMap.SetAsUnsignedInteger("DesignProxy-DefaultCacheSize", 1 << 25)
     threadpool_limits(1)
     began = time.process_time()
     marginals = [ot.Uniform(-1, 1)] * germs.shape[1]
@@ -84,7 +87,7 @@ def compare(germs, outputs, peer_outputs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", required=True, help="npz with germs, outputs and kept")
-    parser.add_argument("--peer-outputs", type=int, default=8)
+    parser.add_argument("--peer-outputs", type=int, default=3)
     options = parser.parse_args()
     runs = np.load(options.runs)
     with threadpool_limits(1):
