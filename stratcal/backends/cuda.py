@@ -15,7 +15,7 @@ MOST_LANES = 256  # leaves each thread all the registers that it can address
 MEMORY_SHARE = 0.4  # of what is free, as ranks may share a card
 
 
-def bind(index: int) -> None:
+def select(index: int) -> None:
     cupy.cuda.Device(index).use()
     cuda.select_device(index)
 

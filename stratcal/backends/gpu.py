@@ -14,6 +14,6 @@ def count() -> int:
 
 
 def bind(index: int) -> None:
-    from stratcal.backends import cuda
+    from stratcal.backends.cuda import select
 
-    cuda.bind(index)
+    select(index)

@@ -25,10 +25,10 @@ class Kernel:
     @cached_property
     def checksum(self) -> str:
         """Numba's cache sees neither other files nor record layouts, so names must carry them."""
-        files = {inspect.getfile(function) for function in _reachable(self.entry)}
+        files = {Path(inspect.getfile(function)) for function in _reachable(self.entry)}
         digest = hashlib.sha256(repr((self.member, self.work, self.result)).encode())
-        for file in [*sorted(files), *sorted(Path(__file__).parent.glob("*.py"))]:
-            digest.update(Path(file).read_bytes())
+        for file in sorted(files | set(Path(__file__).parent.glob("*.py"))):
+            digest.update(file.read_bytes())
         return digest.hexdigest()[:16]
 
     def build(self, jit: Callable[[Any], Any], primitives: dict[str, Any]) -> Any:

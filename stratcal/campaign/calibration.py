@@ -72,7 +72,9 @@ def calibrate(
 ) -> Calibration:
     count, parameters = config.calibration.swarms, runner.problem.model.parameters
     work = swarm_groups(runner.problem, observed, surrogate, config)
-    groups = runner.driver.map("swarms", work, np.arange(np.ceil(count / GROUP))[:, None], batch=1)
+    groups = runner.driver.map(
+        "swarms", work, np.arange(count / GROUP, dtype=float)[:, None], batch=1
+    )
     found = {name: np.concatenate(list(array))[:count] for name, array in groups.items()}
     germs = with_others(
         draw(count, parameters.bounded, stream(config.seed, "others")), kept, config

@@ -10,18 +10,22 @@ from stratcal.formats.table import read_table
 from stratcal.problem.parameters import Parameters
 
 
-def read_members(path: Path, parameters: Parameters) -> Floats:
-    """Values may lie outside their priors, but not outside what the model accepts."""
+def read_members(path: Path, parameters: Parameters, *, strict: bool = True) -> Floats:
+    """Values may lie outside their priors, but not outside what the model accepts.
+
+    Unless `strict`, other columns may stand beside the parameters'.
+    """
     names = parameters.names
     if not names:
         raise InputError(f"{path}: the model has no parameters to set; give some number a prior")
     table = read_table(path, names, require_all=False)
-    for column in table.columns:
+    missing = [name for name in names if name not in table]
+    for column in table.columns if strict or missing else ():
         if column not in names:
             raise InputError(
                 f"{path}: column '{column}' is no parameter; {suggestion(column, names)}"
             )
-    if missing := [name for name in names if name not in table]:
+    if missing:
         raise InputError(
             f"{path}: no column for {', '.join(missing[:5])}{', ...' if missing[5:] else ''}; "
             f"give each of the {len(names)} parameters a column"

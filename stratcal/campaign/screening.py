@@ -35,9 +35,9 @@ def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
     effects = morris.elementary_effects(paths, outputs.reshape(*paths.shape[:2], -1))
     data_share = morris.influence(effects.mu_star[:, data.output], data.errors)
     principal_share = morris.principal_contribution(effects.mu[:, data.output])
-    prediction_share = np.zeros(bounded.size)
+    prediction_share: Floats = np.zeros(bounded.size)
     if (blind := np.setdiff1d(problem.predicted, data.output)).size:
-        # One scale for each kind, or a fraction that is all but constant would count as much as any.
+        # One scale for each kind, or a nearly constant fraction would count as much as any.
         kinds = problem.kinds(blind)
         spread = np.sqrt(np.bincount(kinds, outputs[:, blind].var(axis=0)) / np.bincount(kinds))
         prediction_share = morris.influence(effects.mu_star[:, blind], spread[kinds])

@@ -72,7 +72,8 @@ def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
 
 def _truth(config: Config, problem: Problem) -> Floats | None:
     if config.truth:
-        members = read_members(config.truth.file, problem.model.parameters)
+        # Fixing a parameter in the config should not call for a new truth.
+        members = read_members(config.truth.file, problem.model.parameters, strict=False)
         if len(members) > 1:
             raise InputError(f"truth.file: {config.truth.file} has {len(members)} rows; keep one")
         return members

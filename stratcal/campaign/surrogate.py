@@ -77,9 +77,8 @@ def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
     )
     fit = Fit(design[:, kept], outputs, bounded[kept], settings.degree, choice)
     stored = runner.driver.map("fit", fit, np.zeros((1, 1)), batch=1)
-    expansion, trials = (
-        kind(*(stored[field.name][0] for field in fields(kind))) for kind in (Expansion, Trials)
-    )
+    expansion = Expansion(*(stored[field.name][0] for field in fields(Expansion)))
+    trials = Trials(*(stored[field.name][0] for field in fields(Trials)))
     return Surrogate(
         expansion, trials, fitted, control_outputs, held_outputs - expansion(held_germs)
     )

@@ -1,6 +1,7 @@
 """The distributions that can stand in a config in place of any number."""
 
 import math
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -89,7 +90,8 @@ STANDARD_NORMAL = Prior(normal=Normal(mean=0, sd=1))
 
 
 def is_prior(table: dict[str, Any]) -> bool:
-    return bool(table.keys() & Prior.model_fields.keys())
+    """Also if its key is misspelt, so that the refusal names the right remedy."""
+    return any(get_close_matches(key, Prior.model_fields, cutoff=0.8) for key in table)
 
 
 def _kind_of_number(value: Any) -> str:

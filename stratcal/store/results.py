@@ -31,8 +31,8 @@ def read_results(folder: Path) -> xr.DataTree:
         tree = xr.load_datatree(path, engine="netcdf4")
     except OSError as error:
         raise InputError(
-            f"cannot read {path} ({error.strerror}); `stratcal run` writes it when a campaign ends, "
-            "and `stratcal status` shows how far one is"
+            f"cannot read {path} ({error.strerror}); `stratcal run` writes it when a campaign "
+            "ends, and `stratcal status` shows how far one is"
         ) from None
     if (found := tree.attrs.get("stratcal_format")) is None:
         raise InputError(f"{path} was not written by stratcal; name a campaign's folder")
@@ -44,12 +44,14 @@ def read_results(folder: Path) -> xr.DataTree:
 
 
 def write_predictions(path: Path, tree: xr.DataTree) -> None:
-    wanted = tree["outputs/predicted"].values
+    wanted = tree["outputs"].dataset["predicted"].values
     labels = {
-        name: tree["outputs"][name].values[wanted] for name in ("site", "quantity", "from", "to")
+        name: tree["outputs"].dataset[name].values[wanted]
+        for name in ("site", "quantity", "from", "to")
     }
     bands = {
-        name: tree["predictions"][name].values[wanted].round(4) for name in ("p05", "p50", "p95")
+        name: tree["predictions"].dataset[name].values[wanted].round(4)
+        for name in ("p05", "p50", "p95")
     }
     columns = labels | bands
     order = {site: place for place, site in enumerate(dict.fromkeys(labels["site"]))}

@@ -30,7 +30,9 @@ def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
     inputs, grid, timeline = basin.inputs, basin.grid, basin.timeline
     thickness, elevation = basin.layers(values[best])
     lowered = inputs.subsidence_factor(values) * -np.diff(timeline.ages)
-    subsidence = sum(lowered[:, [age]] * rate(values) for age, rate in enumerate(inputs.subsidence))
+    subsidence = np.zeros((len(values), grid.cells))
+    for age, rate in enumerate(inputs.subsidence):
+        subsidence += lowered[:, [age]] * rate(values)
     source = np.zeros(grid.cells, int)
     for number, one in enumerate(inputs.sources, 1):
         source[one.cells] = number

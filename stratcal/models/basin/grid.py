@@ -85,7 +85,7 @@ class Grid:
         east, north = self.x[-1] + self.dx / 2, self.y[-1] + self.dx / 2
         if not (west <= x <= east and south <= y <= north):
             raise InputError(
-                f"{site.place}: '{site.name}' lies off the grid, at x = {x:.1f} km, y = {y:.1f} km, "
+                f"{site.place}: '{site.name}' lies off the grid, at x = {x:.1f}, y = {y:.1f} km, "
                 f"where the grid spans x = {west:g} to {east:g} and y = {south:g} to {north:g}; "
                 "correct its position, or enlarge model.grid"
             )

@@ -30,6 +30,7 @@ def declare_map(
     parameters: Parameters, grid: Grid, given: MapOrNumber, name: str, quantity: Quantity, key: str
 ) -> UncertainMap:
     settings = given if isinstance(given, MapSettings) else MapSettings(value=given)
+    patterns: list[Floats]
     if settings.value is not None:
         patterns = [np.ones(grid.cells)]
         weights = [parameters.declare(settings.value, name, quantity, key)]

@@ -83,8 +83,8 @@ class Basin:
         if results["too_stiff"].any():
             raise InputError(
                 f"model: a run would need more than {MOST_CELL_STEPS / self.grid.cells:.0e} time "
-                "steps, over an hour on one core; use larger cells, or check the units of the water "
-                "(m3/s), of transport.reference_discharge and of the coefficients (km2/ky)"
+                "steps, over an hour on one core; use larger cells, or check the units of the "
+                "water (m3/s), of transport.reference_discharge and of coefficients (km2/ky)"
             )
         return {name: self._as_maps(results[name]) for name in ("thickness", "elevation")}
 

@@ -28,7 +28,11 @@ def fill_step_bounds(members: NDArray[Any], grid: Grid, scale: float) -> None:
     response = abs(members["knot_gradient"]).max(axis=2, initial=0) * members["zone"].max(axis=2)
     growth = (members["growth"] * response[:, None]).max(axis=2, initial=0)
     all_ages = np.maximum.reduce(
-        [FEWEST_STEPS / duration, creep / CREEP_NUMBER, _sea_speed(members) / (SEA_LEVEL_STEP * thinness)]
+        [
+            FEWEST_STEPS / duration,
+            creep / CREEP_NUMBER,
+            _sea_speed(members) / (SEA_LEVEL_STEP * thinness),
+        ]
     )
     steps_per_my = np.maximum(all_ages[:, None], growth / GROWTH_NUMBER)
     at_mouths = members["water"].max(axis=2, initial=0) ** members["nq"][:, None]

@@ -61,7 +61,7 @@ def sea_level_knots(given: Curve | float, start: float, end: float) -> Floats:
     if ages[-1] < start or ages[0] > end:
         raise InputError(
             f"model.sea_level: {given.file.name} runs from {ages[-1]:g} to {ages[0]:g} Ma, but the "
-            f"model from {start:g} to {end:g} Ma; extend the curve, or check age_unit and model.ages"
+            f"model from {start:g} to {end:g} Ma; extend it, or check age_unit and model.ages"
         )
     first, last = np.searchsorted(ages, end, side="right") - 1, np.searchsorted(ages, start)
     return np.stack([ages, levels])[:, first : last + 1][:, ::-1].copy()

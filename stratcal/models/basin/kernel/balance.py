@@ -4,6 +4,7 @@ from stratcal.backends.primitives import Record, real, team
 from stratcal.models.basin.kernel.common import ONE, TINY, ZERO, flushed, margin
 
 FILM = real(1e-6)  # m of fresh sediment that is too little to shield the bed under it
+NUDGE = real(1e-6)  # takes the deposition rate to zero where nothing at all comes in
 
 
 def find_deposition(cells: Record) -> None:
@@ -24,7 +25,7 @@ def find_deposition(cells: Record) -> None:
             share = cells.inflow[k, i] * reciprocal
             load += share
             slope += share * reciprocal
-        cells.deposition[i] = max(rate + load * (load - ONE) / slope, least)
+        cells.deposition[i] = max(rate + (load + NUDGE) * (load - ONE) / slope, least)
 
 
 def settle(member: Record, cells: Record, age: int, dt: float) -> bool:

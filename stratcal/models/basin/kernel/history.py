@@ -40,7 +40,9 @@ def simulate(member: Record, cells: Record, result: Record) -> None:
                 knot, sea_level = sea_level_at(member, now - (number + 0.5) * length, knot)
                 step(member, cells, age, sea_level, dt, number % STEPS_PER_SOUNDING == 0)
             now -= steps * length
-            longest = min(safe_step(member, cells, longest, length, steps), member.longest_step[age])
+            longest = min(
+                safe_step(member, cells, longest, length, steps), member.longest_step[age]
+            )
         if layer == member.layer_age.size - 1:
             receive(member, cells)
             drop_load(cells, dt)

@@ -6,12 +6,13 @@ from stratcal.backends.primitives import Record, barrier, team
 from stratcal.models.basin.kernel.common import TINY, ZERO, margin
 
 STRETCH = 20  # steps between two looks at the pace
+ALMOST_ONE = 0.999
 QUICKEST_GROWTH, QUICKEST_CUT, DAMPING = 1.2, 0.5, 0.3
 
 
 def next_stretch(left: float, longest: float) -> tuple[int, float, bool]:
     """How many steps to take, their length, and whether they use up the time that is left."""
-    needed = max(int(math.ceil(left / longest)), 1)
+    needed = max(int(left / longest + ALMOST_ONE), 1)
     finishes = needed < STRETCH + STRETCH // 2
     return needed if finishes else STRETCH, left / needed, finishes
 

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+EXTRAS ?= mpich,test
+# nproc counts the cores that this process may use; macOS has only getconf.
+RANKS ?= $(shell env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+CONFIG ?= configs/showcase.toml
+
+comma = ,
+INSTALLED = $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
+
+.PHONY: run test test-slow lint
+
+# Under a launcher the root writes to a pipe, so tell it when there is a terminal behind that.
+run: $(INSTALLED)
+	@if [ -t 1 ]; then export TTY_COMPATIBLE=1; fi; \
+	$(BIN)/mpiexec -n $(RANKS) $(BIN)/stratcal run $(CONFIG) $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable '.[lint]'
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(INSTALLED): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("stratcal needs Python 3.11 or later; name one with make PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --editable '.[$(EXTRAS)]'
+	touch $@

@@ -1,0 +1,134 @@
+"""Whole campaigns, through the command line."""
+
+import csv
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from stratcal.store.progress import read_progress
+
+
+def computed(folder):
+    stages = read_progress(folder).stages
+    return {stage.name: stage.done - stage.reused for stage in stages if stage.done > stage.reused}
+
+
+def assert_same_bits(first, second):
+    trees = (xr.load_datatree(folder / "results.nc") for folder in (first, second))
+    xr.testing.assert_identical(*trees)
+    assert (first / "predictions.csv").read_bytes() == (second / "predictions.csv").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def finished(stratcal, configs, small, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("campaign")
+    done = stratcal("run", configs / "showcase.toml", "--out", folder, sets=small)
+    assert f"Report: {folder / 'report.html'}" in done.stdout
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "moved")
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_any_number_of_ranks_gives_the_same_bits(
+    stratcal, configs, small, finished, tmp_path, ranks
+):
+    stratcal("run", configs / "showcase.toml", "--out", tmp_path, ranks=ranks, sets=small)
+    assert read_progress(tmp_path).ranks == ranks
+    assert_same_bits(finished, tmp_path)
+
+
+def test_a_killed_job_resumes_on_other_ranks_to_the_same_bits(
+    command, stratcal, configs, small, finished, tmp_path
+):
+    arguments = "run", configs / "showcase.toml", "--out", tmp_path
+    line = command(*arguments, ranks=2, sets=small)
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as job:
+        assert any("training: started" in printed for printed in job.stdout)
+        time.sleep(0.2)
+        os.killpg(job.pid, signal.SIGKILL)
+        job.stdout.read()  # ends when the last rank has gone
+    assert not (tmp_path / "results.nc").exists()
+    stratcal(*arguments, ranks=3, sets=small)
+    assert "screening" not in computed(tmp_path)
+    assert "prediction" in computed(tmp_path)
+    assert_same_bits(finished, tmp_path)
+
+
+def test_a_finished_campaign_computes_nothing_again(stratcal, configs, small, finished, copy):
+    stratcal("run", configs / "showcase.toml", "--out", copy, sets=small)
+    assert computed(copy) == {}
+    assert_same_bits(finished, copy)
+
+
+def test_a_new_site_and_a_larger_design_need_only_the_added_runs(stratcal, configs, small, copy):
+    changes = ["sites.at.W6={x_km=100, y_km=33}", "surrogate.runs=130"]
+    stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + changes)
+    assert computed(copy) == {"training": 10, "fit": 1, "swarms": 3, "prediction": 60}
+    assert "W6,thickness,167.0,94.0" in (copy / "predictions.csv").read_text()
+
+
+def test_a_change_to_the_model_reuses_no_run(stratcal, configs, small, copy):
+    change = ["model.sources.source1.water[2]=271"]
+    stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + change)
+    assert not any(stage.reused for stage in read_progress(copy).stages)
+
+
+def test_predictions_are_percentiles_of_the_full_model(finished, showcase):
+    with (finished / "predictions.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == ["site", "quantity", "from", "to", "p05", "p50", "p95"]
+    assert len(rows) == 5 * 11 * 5
+    values = xr.load_datatree(finished / "results.nc")["calibration/parameters"].values
+    columns = showcase.problem.model.simulate(values, "cpu")["thickness"][..., 10, 10]
+    [whole] = (
+        row for row in rows if list(row.values())[:4] == ["W3", "thickness", "167.0", "94.0"]
+    )
+    found = [float(whole[name]) for name in ("p05", "p50", "p95")]
+    np.testing.assert_allclose(found, np.percentile(columns.sum((1, 2)), [5, 50, 95]), atol=0.01)
+
+
+def test_calibration_improves_the_fit_and_screened_out_parameters_still_vary(finished):
+    tree = xr.load_datatree(finished / "results.nc")
+    data = tree["observed_data"]
+    before, after = (
+        np.mean(((tree["predictions"][band][data.output_index] - data.value) / data.error) ** 2)
+        for band in ("prior_p50", "p50")
+    )
+    assert after < before / 2
+    assert (tree["calibration/parameters"].std("member") > 0).all()
+
+
+def test_the_papers_procedure_freezes_what_it_screens_out(stratcal, configs, small, tmp_path):
+    stratcal(
+        "run", configs / "patani2021.toml", "--out", tmp_path, sets=[*small, "screening.keep=3"]
+    )
+    tree = xr.load_datatree(tmp_path / "results.nc")
+    varies = np.ptp(tree["calibration/parameters"].values, axis=0) > 0
+    assert np.array_equal(varies, tree["screening/rank"] > 0)
+    leaders = np.argsort(tree["screening/principal_share"].values)[-3:]
+    assert varies[leaders].all()
+    assert {stage.name: stage.total for stage in read_progress(tmp_path).stages}["training"] == 69
+
+
+def test_status_and_report_read_a_finished_folder(stratcal, copy):
+    status = stratcal("status", copy).stdout
+    assert "finished" in status
+    assert "120 of 120" in status
+    (copy / "report.html").unlink()
+    stratcal("report", copy)
+    assert "Showcase basin" in (copy / "report.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["status", "report"])
+def test_a_folder_without_a_campaign_is_bad_input(stratcal, tmp_path, name):
+    assert "stratcal run" in stratcal(name, tmp_path, status=2).stderr
