@@ -1,6 +1,6 @@
 """The sparse fit against OpenTURNS' LARS: time per output, control error and peak memory.
 
-python benchmarks/sparse_fit.py --runs RUNS.npz
+python benchmarks/sparse_fit.py
 """
 
 import argparse
@@ -9,11 +9,11 @@ import resource
 import time
 
 import numpy as np
+from showcase import TRAINING_RUNS, showcase_runs
 from threadpoolctl import threadpool_limits
 
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
-TRAINING_RUNS = 2000
 MAX_DEGREE = 4
 PEER_SECONDS = 120  # on some noisy outputs LARS runs on for many minutes
 
@@ -86,12 +86,11 @@ def compare(germs, outputs, peer_outputs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", required=True, help="npz with germs, outputs and kept")
     parser.add_argument("--peer-outputs", type=int, default=3)
     options = parser.parse_args()
-    runs = np.load(options.runs)
+    runs = showcase_runs()
     with threadpool_limits(1):
-        compare(runs["germs"][:, runs["kept"]], runs["outputs"], options.peer_outputs)
+        compare(runs.germs, runs.outputs, options.peer_outputs)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """The cost of 500 calibrations, and the paper's swarms against pyswarms on the same objective.
 
-python benchmarks/swarms.py --runs RUNS.npz
+python benchmarks/swarms.py
 """
 
-import argparse
 import contextlib
 import pickle
 import resource
@@ -11,6 +10,7 @@ import tempfile
 import time
 
 import numpy as np
+from showcase import TRAINING_RUNS, showcase_runs
 from threadpoolctl import threadpool_limits
 
 from stratcal.methods.calibration.model_error import model_error
@@ -19,7 +19,6 @@ from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
 from stratcal.methods.calibration.swarm import ATTRACTION, INERTIA
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
-TRAINING_RUNS = 2000
 CALIBRATIONS, GROUP, PARTICLES, ITERATIONS = 500, 25, 30, 300
 PEER_CALIBRATIONS = 10
 
@@ -79,14 +78,10 @@ def compare(germs, outputs, truth, errors):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--runs", required=True, help="npz with germs, outputs, kept, data, errors and truth"
-    )
-    runs = np.load(parser.parse_args().runs)
-    germs, data = runs["germs"][:, runs["kept"]], runs["data"]
+    runs = showcase_runs()
+    data = runs.observations
     with threadpool_limits(1):
-        compare(germs, runs["outputs"][:, data], runs["truth"][data], runs["errors"])
+        compare(runs.germs, runs.outputs[:, data.output], runs.truth[data.output], data.errors)
 
 
 if __name__ == "__main__":

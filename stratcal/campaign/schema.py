@@ -26,7 +26,7 @@ class ScreeningSettings(Section):
     candidates: Annotated[Count, Field(le=5000)] = 500
     levels: Annotated[Count, Field(multiple_of=2, le=100)] = 4
     ranking: Literal["influence", "principal_components"] = "influence"
-    keep: Count = 20
+    keep: Count = 40
     others: Literal["vary", "freeze"] = "vary"
 
     @model_validator(mode="after")

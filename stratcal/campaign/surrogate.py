@@ -1,6 +1,8 @@
 """The surrogate stages: training runs, control runs and the fit."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -26,23 +28,25 @@ class Surrogate:
     control_residuals: Floats  # model minus surrogate, for the fitted outputs
 
 
+FITS: dict[str, Callable[..., tuple[Expansion, Trials]]] = {
+    "sparse": fit_sparse,
+    "thresholded": fit_thresholded,
+}
+
+
 @dataclass(frozen=True)
 class Fit:
-    germs: Floats
-    outputs: Floats
-    bounded: Mask
-    degree: int
-    choice: tuple[list[float], Floats, Floats] | None  # thresholds, and the control runs that judge
+    """One fit as the driver's work, so that it is stored like a run."""
+
+    method: str
+    arguments: tuple[Any, ...]
 
     @property
     def fingerprint(self) -> str:
         return fingerprint(NUMERICS_VERSION, self)
 
     def __call__(self, _: Floats) -> Arrays:
-        given = self.germs, self.outputs, self.bounded, self.degree
-        expansion, trials = (
-            fit_thresholded(*given, *self.choice) if self.choice else fit_sparse(*given)
-        )
+        expansion, trials = FITS[self.method](*self.arguments)
         return {name: array[None] for name, array in (asdict(expansion) | asdict(trials)).items()}
 
 
@@ -55,30 +59,31 @@ def with_others(germs: Floats, kept: Ints, config: Config) -> Floats:
 
 def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
     settings, bounded = config.surrogate, runner.problem.model.parameters.bounded
-    if settings.design == "sobol":
-        # With every parameter varying, these runs outlive any change to the data or the ranking.
-        design = with_others(
-            sobol_design(settings.runs, bounded, stream(config.seed, "training")), kept, config
-        )
-    else:
-        grid = sparse_grid(settings.level, bounded[kept])
-        design = np.zeros((len(grid), bounded.size))
-        design[:, kept] = grid
-    control = with_others(
-        draw(settings.control_runs, bounded, stream(config.seed, "control")), kept, config
-    )
-    fitted = runner.problem.wanted
+    design, fitted = _design(bounded, kept, config), runner.problem.wanted
     outputs = runner.at_germs("training", design)[:, fitted]
-    control_outputs = runner.at_germs("control", control)
+    control = draw(settings.control_runs, bounded, stream(config.seed, "control"))
+    control_outputs = runner.at_germs("control", with_others(control, kept, config))
     held_germs, held_outputs = control[:, kept], control_outputs[:, fitted]
 
-    choice = (
-        (settings.thresholds, held_germs, held_outputs) if settings.fit == "thresholded" else None
-    )
-    fit = Fit(design[:, kept], outputs, bounded[kept], settings.degree, choice)
-    stored = runner.driver.map("fit", fit, np.zeros((1, 1)), batch=1)
+    arguments: tuple[Any, ...] = design[:, kept], outputs, bounded[kept], settings.degree
+    if settings.fit == "thresholded":
+        arguments += settings.thresholds, held_germs, held_outputs
+    elif (screened := np.delete(design, kept, axis=1)).any():
+        arguments += (screened,)
+    stored = runner.driver.map("fit", Fit(settings.fit, arguments), np.zeros((1, 1)), batch=1)
     expansion = Expansion(*(stored[field.name][0] for field in fields(Expansion)))
     trials = Trials(*(stored[field.name][0] for field in fields(Trials)))
-    return Surrogate(
-        expansion, trials, fitted, control_outputs, held_outputs - expansion(held_germs)
-    )
+    residuals = held_outputs - expansion(held_germs)
+    return Surrogate(expansion, trials, fitted, control_outputs, residuals)
+
+
+def _design(bounded: Mask, kept: Ints, config: Config) -> Floats:
+    settings = config.surrogate
+    if settings.design == "sobol":
+        # With every parameter varying, these runs outlive any change to the data or the ranking.
+        germs = sobol_design(settings.runs, bounded, stream(config.seed, "training"))
+        return with_others(germs, kept, config)
+    grid = sparse_grid(settings.level, bounded[kept])
+    germs = np.zeros((len(grid), bounded.size))
+    germs[:, kept] = grid
+    return germs
