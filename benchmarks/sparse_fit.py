@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
 MAX_DEGREE = 4
-PEER_SECONDS = 120  # on some noisy outputs LARS runs on for many minutes
+PEER_SECONDS = 300  # on some noisy outputs LARS runs on for many minutes
 
 
 def run_openturns(germs, output, control_germs):
@@ -26,6 +26,8 @@ def run_openturns(germs, output, control_germs):
     # Twice as fast here as its defaults, with the same result.
     ot.ResourceMap.SetAsString("LeastSquaresMetaModelSelection-DecompositionMethod", "Cholesky")
     ot.ResourceMap.SetAsUnsignedInteger("DesignProxy-DefaultCacheSize", 1 << 25)
+    # By default LARS goes on until its error has doubled, for minutes after its best model.
+    ot.ResourceMap.SetAsScalar("LeastSquaresMetaModelSelection-MaximumErrorFactor", 1.1)
     threadpool_limits(1)
     began = time.process_time()
     marginals = [ot.Uniform(-1, 1)] * germs.shape[1]

@@ -1,7 +1,6 @@
 """Commands: they parse and print, nothing else. Each imports what it needs, so help is quick."""
 
 import sys
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -86,34 +85,18 @@ def simulate(
 
 @app.command()
 def check(config: Config, overrides: Overrides = None) -> None:
-    """Validate a config and its files, run one member, and estimate the campaign's cost."""
-    from stratcal.campaign.commands import FINER, estimate
+    """Validate a config and its files, try the model, and estimate the campaign's cost."""
+    from stratcal.campaign.checking import findings
     from stratcal.campaign.study import load_study
 
-    study = load_study(config, overrides or ())
-    problem, cost = study.problem, estimate(study)
-    print(
-        f"{config} is valid: {len(problem.model.parameters)} parameters, "
-        f"{problem.observations.output.size} data, {problem.predicted.size} predictions.\n"
-        f"One run takes {cost.seconds_each:.3g} s on one core. A step {FINER} times shorter moves "
-        f"its thickness map by {cost.step_error:.2g} m (RMS)."
-    )
-    if not (problem.model.parameters and problem.observations.output.size):
-        print("It can be simulated. A campaign needs both priors and observations.")
-        return
-    stages = study.planned_runs()
-    runs = sum(stages.values())
-    print(
-        f"The campaign needs {runs:,} runs ({', '.join(f'{n} {c:,}' for n, c in stages.items())}): "
-        f"{_clock(runs * cost.seconds_each)} on one core, which ranks share, "
-        f"and {runs * cost.bytes_each / 1e6:,.0f} MB of disk."
-    )
+    for finding in findings(load_study(config, overrides or ())):
+        print(finding, flush=True)
 
 
 @app.command()
 def status(folder: Folder) -> None:
     """Show a campaign's progress, also while it runs."""
-    from stratcal.store.progress import read_progress
+    from stratcal.store.progress import clock, read_progress
 
     progress = read_progress(folder)
     state = "killed" if progress.killed else progress.state
@@ -123,10 +106,10 @@ def status(folder: Folder) -> None:
     for stage in progress.stages:
         line = "waiting"
         if stage.state != "waiting":
-            line = f"{stage.done:>7,} of {stage.total:<7,} {_clock(stage.wall_seconds)}"
+            line = f"{stage.done:>7,} of {stage.total:<7,} {clock(stage.wall_seconds)}"
             line += f", {stage.reused:,} reused" if stage.reused else ""
         if stage.state == "started" and state == "running" and stage.seconds_left:
-            line += f", about {_clock(stage.seconds_left)} left"
+            line += f", about {clock(stage.seconds_left)} left"
         print(f"  {stage.name:<12}{line}")
     if state not in ("running", "finished"):
         print("Give the same run command again to resume.")
@@ -136,16 +119,15 @@ def status(folder: Folder) -> None:
 def report(folder: Folder) -> None:
     """Draw report.html again from results.nc."""
     from stratcal.report.page import write_report
+    from stratcal.store.progress import FILE_NAME, read_progress
 
     print(f"Report: {write_report(folder)}")
+    if (folder / FILE_NAME).exists() and read_progress(folder).state != "finished":
+        print("The latest job has not finished, so these are the results of an earlier one.")
 
 
 def _default_folder(config: Path) -> Path:
     return Path("runs") / config.stem
-
-
-def _clock(seconds: float) -> timedelta:
-    return timedelta(seconds=round(seconds))
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Faults that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -13,4 +13,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = list(known)
     if close := get_close_matches(word.lower(), names, n=1):
         return f"did you mean '{close[0]}'?"
-    return f"choose from {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}"
+    return f"choose from {abridged(names)}"
+
+
+def abridged(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -41,6 +41,16 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
+def check_writable(path: Path) -> None:
+    """Refuses now what `replacing` would refuse after the work is done."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder; give a file's name")
+    probe = path.with_name(f".{path.name}.{token_hex(4)}.probe")
+    with replacing(probe):
+        pass
+    probe.unlink()
+
+
 def _is_full(folder: Path, error: Exception) -> bool:
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return True

@@ -1,21 +1,19 @@
-"""What the root does for `run`, `simulate` and `check`."""
+"""What the root does for `run` and `simulate`."""
 
-from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from stratcal.arrays import Arrays
 from stratcal.campaign.members import read_members
-from stratcal.campaign.runs import DeviceChoice, Runner, batch_size, cpu_seconds, simulation
+from stratcal.campaign.runs import DeviceChoice, Runner, batch_size, simulation
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import conduct
+from stratcal.errors import InputError
+from stratcal.files import check_writable
 from stratcal.formats.table import write_table
 from stratcal.models.basin.model import Basin
 from stratcal.parallel.job import Job
 
 USUAL_RUN_SECONDS = 0.02
-FINER = 4
 
 
 def run_campaign(job: Job, study: Study, folder: Path, device: DeviceChoice) -> Path:
@@ -31,6 +29,10 @@ def run_campaign(job: Job, study: Study, folder: Path, device: DeviceChoice) -> 
     work = simulation(study.problem.model, device, job.gpu)
     ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
     print(f"{study.config.title}: {runs:,} runs on {ranks}, kept in {folder}", flush=True)
+    for remark in study.problem.remarks:
+        print(remark, flush=True)
+    if not study.problem.predicted.size:
+        print("There are no [sites], so predictions.csv will be empty.", flush=True)
     with job.driver(folder) as driver:
         outcome = conduct(study, Runner(driver, study.problem, work))
         tree = xr.DataTree.from_dict(result_groups(study, outcome))
@@ -49,6 +51,11 @@ def simulate_members(
 ) -> None:
     problem, model = study.problem, study.problem.model
     values = read_members(members, model.parameters) if members else study.typical_member
+    inputs = {path.resolve() for path in (study.path, members, *study.config.input_files()) if path}
+    for path in filter(None, (table, netcdf)):
+        if path.resolve() in inputs:
+            raise InputError(f"{path} is one of the inputs; give the output another name")
+        check_writable(path)
     work = simulation(model, device, job.gpu)
 
     def read(records: Arrays) -> Arrays:
@@ -69,20 +76,3 @@ def simulate_members(
 
         assert isinstance(model, Basin)
         write_netcdf(netcdf, xr.DataTree(records_dataset(model, values, found)))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    seconds_each: float
-    bytes_each: int
-    step_error: float  # m: how far the thickness map moves with a step `FINER` times shorter
-
-
-def estimate(study: Study) -> Estimate:
-    model, member = study.problem.model, study.typical_member
-    assert isinstance(model, Basin)
-    record = model.simulate(member, "cpu")
-    finer = model.with_step_scale(model.step_scale / FINER).simulate(member, "cpu")
-    change = (record["thickness"] - finer["thickness"]).sum(axis=(1, 2))
-    size = sum(array.nbytes for array in record.values())
-    return Estimate(cpu_seconds(model, member), size, float(np.sqrt(np.mean(change**2))))

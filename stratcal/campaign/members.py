@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.errors import InputError, suggestion
+from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.table import read_table
 from stratcal.problem.parameters import Parameters
 
@@ -27,7 +27,7 @@ def read_members(path: Path, parameters: Parameters, *, strict: bool = True) -> 
             )
     if missing:
         raise InputError(
-            f"{path}: no column for {', '.join(missing[:5])}{', ...' if missing[5:] else ''}; "
+            f"{path}: no column for {abridged(missing, 5)}; "
             f"give each of the {len(names)} parameters a column"
         )
     values = np.column_stack([table.numbers(name) for name in names])

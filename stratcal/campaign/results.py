@@ -67,6 +67,7 @@ def result_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
         coords={"parameter": parameters.names, "output": [one.name for one in problem.outputs]},
         attrs={
             "title": study.config.title,
+            "remarks": " ".join(problem.remarks),
             "config": study.config.model_dump_json(exclude_none=True),
         },
     )

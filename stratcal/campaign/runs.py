@@ -10,6 +10,7 @@ from stratcal.arrays import Arrays, Floats
 from stratcal.backends.devices import Device
 from stratcal.errors import InputError
 from stratcal.parallel.driver import Driver
+from stratcal.parallel.interrupts import interruptible
 from stratcal.problem.model import Model, Problem
 from stratcal.store.fingerprint import fingerprint
 
@@ -43,7 +44,7 @@ def simulation(model: Model, choice: DeviceChoice, has_gpu: bool) -> Simulation:
     """Compiles here, on the root, so that the other ranks find the kernel in the cache."""
     if choice == "cuda" and not has_gpu:
         raise InputError(
-            "--device cuda needs an NVIDIA GPU for every rank, and CuPy finds none; use "
+            "--device cuda needs an NVIDIA GPU for every rank, and one has none that works; use "
             "--device cpu, or check nvidia-smi and install the extra with pip install '.[cuda]'"
         )
     model.simulate(model.parameters.median()[:0], "cpu")
@@ -60,7 +61,7 @@ def simulation(model: Model, choice: DeviceChoice, has_gpu: bool) -> Simulation:
 
 def _gpu_fault(model: Model) -> str | None:
     member = model.parameters.median()
-    expected = _flattened(model.simulate(member, "cpu"))
+    expected = _flattened(interruptible(model.simulate, member, "cpu"))
     try:
         found = _flattened(model.simulate(member, "cuda"))
     except Exception as error:
@@ -76,7 +77,7 @@ def _flattened(records: Arrays) -> Floats:
 
 def cpu_seconds(model: Model, member: Floats) -> float:
     start = time.perf_counter()
-    model.simulate(member, "cpu")
+    interruptible(model.simulate, member, "cpu")
     return time.perf_counter() - start
 
 

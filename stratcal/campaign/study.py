@@ -16,6 +16,8 @@ from stratcal.methods.surrogate.designs import sparse_grid_size
 from stratcal.models.basin.problem import basin_problem
 from stratcal.problem.model import Problem
 
+MOST_DATA = 3000
+
 
 def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
     """Random numbers that depend on no rank and on no order of arrival."""
@@ -41,8 +43,14 @@ class Study:
                 f"{self.path}: the model has no parameters to calibrate; "
                 "replace a number by a prior, such as { uniform = [1, 2] }"
             )
-        if not config.observations:
+        if not (data := self.problem.observations.output.size):
             raise InputError(f"{self.path}: there are no data; add an [observations.NAME] table")
+        if data > MOST_DATA:
+            raise InputError(
+                f"{self.path}: observations: {data:,} data are more than the limit of "
+                f"{MOST_DATA:,}, since their errors' covariance grows as the square; "
+                "thin the maps with every = N"
+            )
         training = config.surrogate.runs
         if config.surrogate.design == "sparse_grid":
             training = sparse_grid_size(

@@ -1,7 +1,6 @@
 """Delimited text tables, read as people save them and written so that spreadsheets open them."""
 
 import csv
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -11,6 +10,7 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.errors import InputError, suggestion
+from stratcal.files import replacing
 from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_number
 from stratcal.formats.header import Header, find_header, name_key
 from stratcal.formats.text import Line, place, read_lines, split_lines, without_comments
@@ -107,19 +107,9 @@ def read_table(path: Path | str, wanted: Sequence[str], *, require_all: bool = T
 
 def write_table(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write a CSV file, whole or not at all."""
-    path = Path(path)
-    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerows(map(_never_a_formula, row) for row in chain([header], rows))
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; choose a file that can be written") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    with replacing(Path(path)) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerows(map(_never_a_formula, row) for row in chain([header], rows))
 
 
 def _never_a_formula(cell: object) -> object:

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from datetime import timedelta
 
 from rich import progress
 from rich.console import Console
 
-from stratcal.store.progress import Stage
+from stratcal.store.progress import Stage, clock
 
 LINE_SECONDS = 15.0
 
@@ -62,13 +61,9 @@ def _lines(stage: Stage) -> Iterator[Refresh]:
 
 
 def _summary(stage: Stage) -> str:
-    text = f"{stage.done}/{stage.total} in {_clock(stage.wall_seconds)}"
+    text = f"{stage.done}/{stage.total} in {clock(stage.wall_seconds)}"
     if stage.reused:
         text += f", {stage.reused} reused"
     if left := stage.seconds_left:
-        text += f", {_clock(left)} left"
+        text += f", {clock(left)} left"
     return text
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))

@@ -105,9 +105,14 @@ def _bind_gpu(use_gpu: bool, rank_on_node: int) -> bool:
         return False
     from stratcal.backends import gpu
 
-    if count := gpu.count():
+    if not (count := gpu.count()):
+        return False
+    try:
         gpu.bind(rank_on_node % count)
-    return count > 0
+    except Exception as error:  # such as a card that another process holds alone
+        print(f"GPU {rank_on_node % count} cannot be used: {error}", file=sys.stderr, flush=True)
+        return False
+    return True
 
 
 @contextmanager

@@ -54,6 +54,7 @@ class Problem:
     observations: Observations
     predicted: Ints  # the outputs that get bands
     tabled: Ints  # the outputs that `simulate` prints
+    remarks: list[str]  # what users should know of how their data were taken
 
     @property
     def wanted(self) -> Ints:

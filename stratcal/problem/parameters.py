@@ -50,10 +50,7 @@ class Uncertain:
         return filled
 
     @staticmethod
-    def stack(parts: Sequence["Uncertain"], shape: tuple[int, ...] = ()) -> "Uncertain":
-        """`shape` is that of one part, and is needed where there may be none."""
-        if not parts:
-            return Uncertain(np.zeros((0, *shape)), np.zeros((0, *shape), int))
+    def stack(parts: Sequence["Uncertain"]) -> "Uncertain":
         return Uncertain(np.stack([p.fixed for p in parts]), np.stack([p.column for p in parts]))
 
     @staticmethod

@@ -5,11 +5,13 @@ from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Discriminator, Tag, model_validator
+from pydantic import Discriminator, StrictFloat, Tag, model_validator
 from scipy.special import log_ndtr, ndtri_exp
 
 from stratcal.arrays import Floats
 from stratcal.problem.schema import Positive, Section
+
+KINDS = ("uniform", "log_uniform", "normal", "log_normal", "truncated_normal")
 
 
 class Normal(Section):
@@ -50,9 +52,8 @@ class Prior(Section):
 
     @model_validator(mode="after")
     def _is_one_distribution(self) -> Self:
-        kinds = [kind for kind in type(self).model_fields if kind != "name"]
-        if len(self.given(*kinds)) != 1:
-            raise ValueError(f"give a number, or exactly one of {', '.join(kinds)}")
+        if len(self.given(*KINDS)) != 1:
+            raise ValueError(f"give a number, or exactly one of {', '.join(KINDS)}")
         low, high = self.support
         if low >= high:
             raise ValueError(
@@ -91,7 +92,7 @@ STANDARD_NORMAL = Prior(normal=Normal(mean=0, sd=1))
 
 def is_prior(table: dict[str, Any]) -> bool:
     """Also if its key is misspelt, so that the refusal names the right remedy."""
-    return any(get_close_matches(key, Prior.model_fields, cutoff=0.8) for key in table)
+    return any(get_close_matches(key, KINDS, cutoff=0.8) for key in table)
 
 
 def _kind_of_number(value: Any) -> str:
@@ -100,6 +101,6 @@ def _kind_of_number(value: Any) -> str:
 
 # Tags in angle brackets pick a branch of a union, and are left out of error messages.
 Number = Annotated[
-    Annotated[float, Tag("<number>")] | Annotated[Prior, Tag("<prior>")],
+    Annotated[StrictFloat, Tag("<number>")] | Annotated[Prior, Tag("<prior>")],
     Discriminator(_kind_of_number),
 ]

@@ -1,5 +1,6 @@
 """What every part of a config shares."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,9 +22,20 @@ class Section(BaseModel):
                 raise ValueError(f"unknown key '{key}'; {suggestion(key, cls.model_fields)}")
         return given
 
+    def input_files(self) -> Iterator[Path]:
+        yield from _paths_in(self.model_dump())
+
     def given(self, *keys: str) -> list[str]:
         """Those of the keys that have a value."""
         return [key for key in keys if getattr(self, key) is not None]
+
+
+def _paths_in(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
 
 
 def _in_data_folder(path: Path, info: ValidationInfo) -> Path:

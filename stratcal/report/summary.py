@@ -22,6 +22,8 @@ def overview(results: Results) -> Blocks:
         + (" This is a synthetic test, so the truth is known." if results.has_truth else ""),
         "lead",
     )
+    if remarks := results.tree.attrs["remarks"]:
+        yield Paragraph(remarks)
 
 
 def whole_columns(results: Results) -> Blocks:

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import asdict, dataclass, field
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -50,6 +51,10 @@ class Progress:
     def killed(self) -> bool:
         """Whether the job fell silent without saying how it ended."""
         return self.state == "running" and time.time() - self.written > SILENT_SECONDS
+
+
+def clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
 
 
 def write_progress(folder: Path, progress: Progress) -> None:

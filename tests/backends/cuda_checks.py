@@ -20,7 +20,7 @@ def tiny_basin():
         "efficiency": [0, 1, 0],
         "clastic_tolerance": 50,
     }
-    river = {"cells": [[0, 0], [0, 1]], "supply": [0.4, 0], "water": 3, "mix": {"sand": 1}}
+    river = {"cells": [[1, 0], [1, 1]], "supply": [0.4, 0], "water": 3, "mix": {"sand": 1}}
     coefficients = {
         "ks_land": 0.01,
         "ks_sea": 0.002,

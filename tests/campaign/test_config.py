@@ -44,6 +44,8 @@ REEF = "model.lithologies.evaporite.production"
         (f"{RIVER}.mix.shale=0.6", "can add up to 1.23"),
         (f"{RIVER}.mix={{snad=1}}", "no lithology 'snad'; did you mean 'sand'"),
         (f"{REEF}.efficiency[0]=1", "with 0 at the first and the last"),
+        (f"{SAND}.ks_sea=true", f"{SAND}.ks_sea: should be a valid number"),
+        ("model.lithologies.thickness={}", "'thickness' names an output"),
         ("model.grid.nx=17", "has no value at x = 247.5 km"),
         ("model.grid.nx=1000000", "more than the limit"),
         ("model.layer_my=1e-9", "more than the limit"),

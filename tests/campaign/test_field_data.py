@@ -98,6 +98,27 @@ def test_a_well_off_the_grid_is_refused_with_its_line(load, data):
         load()
 
 
+def test_rows_that_are_left_out_are_named(load, data):
+    rows = "old,124.0,-12.0,0,70,0,900,,,\nold,124.0,-12.0,70,80,900,990,,,\n"
+    (data / "northwest_shelf" / "wells.csv").write_text(WELLS + rows)
+    [remark] = load().remarks
+    assert remark.startswith("5 of the 9 rows of wells.csv")
+    assert "past them: old 70 to 0 Ma. Wells with no row fitted: old." in remark
+
+
+def test_a_site_cannot_take_a_wells_name_to_another_place(load):
+    with pytest.raises(InputError, match=r"line 6: 'north' is somewhere else at sites\.at\.north"):
+        load("sites.at.north={x_km=10, y_km=10}")
+    assert load("sites.at.north={lon=124.3, lat=-11.7}").predicted.size == 40
+
+
+def test_too_many_data_are_refused_before_any_run(configs, data):
+    finer = "model.grid.nx=60", "model.grid.ny=60", "model.grid.cell_km=5"
+    settings = [f"data={data}", *finer, "observations.sea_floor.every=1"]
+    with pytest.raises(InputError, match="3,612 data are more than the limit"):
+        load_study(configs / "northwest_shelf.toml", settings).planned_runs()
+
+
 def test_what_a_file_leaves_open_is_asked_for(load):
     wells = "{kind='wells', file='northwest_shelf/wells.csv', thickness_error=1, fraction_error=1}"
     with pytest.raises(InputError, match=r"line 8: the deepest row of 'north'.*deepest_row"):

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -33,3 +34,26 @@ def test_check_counts_the_runs(stratcal, configs):
     printed = stratcal("check", configs / "patani2021.toml").stdout
     assert "94 parameters, 306 data" in printed
     assert "14,061 runs" in printed
+    assert "Warning" not in printed
+
+
+def test_check_warns_of_an_open_edge_that_drains_the_basin(stratcal, configs):
+    draining = ["model.grid.open_edges=['east', 'south']", "model.transport.max_erosion=100"]
+    draining += ["model.lithologies.sand.kw_sea=5", "model.lithologies.shale.kw_sea=10"]
+    assert (
+        "Warning: an open edge cuts"
+        in stratcal("check", configs / "showcase.toml", sets=draining).stdout
+    )
+
+
+@pytest.mark.parametrize("table", ["members.csv", "inputs/grid.csv", "inputs"])
+def test_a_table_never_replaces_an_input(stratcal, configs, tmp_path, table):
+    shutil.copytree(configs / "showcase", tmp_path / "inputs")
+    shutil.copy(configs / "showcase" / "truth.csv", tmp_path / "members.csv")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.csv")}
+    arguments = configs / "showcase.toml", "--members", "members.csv", "--table", table
+    assert (
+        table
+        in stratcal("simulate", *arguments, sets=["data=inputs"], cwd=tmp_path, status=2).stderr
+    )
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.csv")} == before

@@ -97,6 +97,6 @@ def test_a_failed_write_leaves_only_the_old_file(saved):
     path = saved("old")
     with pytest.raises(ZeroDivisionError):
         write_table(path, ["a"], ([1 / n] for n in (1, 0)))
-    with pytest.raises(InputError, match="can be written"):
+    with pytest.raises(InputError, match="you can write to"):
         write_table(path / "below_a_file.csv", ["a"], [[1]])
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stratcal.errors import InputError, suggestion
+from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.wells import Well, read_wells
 from stratcal.models.basin.data_schema import MapData, WellData
 from stratcal.models.basin.readings import Readings
@@ -21,13 +21,19 @@ def known_lithologies(listed: list[str] | None, settings: BasinSettings, key: st
     return list(settings.lithologies) if listed is None else listed
 
 
-def usable_wells(given: WellData, settings: BasinSettings, key: str) -> list[Well]:
-    """The file's wells, with only the intervals that lie wholly within the model's ages."""
+def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[list[Well], str]:
+    """The wells, with only the intervals wholly within the model's ages, and a remark on that."""
     assert given.file
     known_lithologies(given.lithologies, settings, key)
     start, end = settings.ages[0], settings.ages[-1]
-    wells = []
+    wells, rows, cut = [], 0, []
     for well in read_wells(given.file, list(settings.lithologies)):
+        rows += len(well.intervals)
+        cut += [
+            f"{well.site.name} {one.base_age:g} to {one.top_age:g} Ma"
+            for one in well.intervals
+            if any(one.top_age < age < one.base_age for age in (start, end))
+        ]
         inside = [one for one in well.intervals if start >= one.base_age and one.top_age >= end]
         if inside and inside[0] is well.intervals[0]:
             if given.deepest_row is None:
@@ -43,7 +49,15 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> list[Wel
             f"{key}: no interval of {given.file.name} lies within {start:g} to {end:g} Ma; "
             "check model.ages, and that the file's ages are in Ma"
         )
-    return wells
+    used = sum(len(well.intervals) for well in wells)
+    remark = (
+        f"{used} of the {rows} rows of {given.file.name} lie in the model's ages and are fitted."
+    )
+    if cut:
+        remark += f" Left out for reaching past them: {abridged(cut)}."
+    if unused := [well.site.name for well in wells if not well.intervals]:
+        remark += f" Wells with no row fitted: {abridged(unused)}."
+    return wells, remark
 
 
 def well_data(given: WellData, wells: list[Well], readings: Readings) -> Iterator[Datum]:

@@ -29,10 +29,7 @@ def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
     """The setting, as the mean of the calibrated members, and the strata of the best one."""
     inputs, grid, timeline = basin.inputs, basin.grid, basin.timeline
     thickness, elevation = basin.layers(values[best])
-    lowered = inputs.subsidence_factor(values) * -np.diff(timeline.ages)
-    subsidence = np.zeros((len(values), grid.cells))
-    for age, rate in enumerate(inputs.subsidence):
-        subsidence += lowered[:, [age]] * rate(values)
+    subsidence = basin.total_subsidence(values)
     source = np.zeros(grid.cells, int)
     for number, one in enumerate(inputs.sources, 1):
         source[one.cells] = number

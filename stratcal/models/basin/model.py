@@ -93,6 +93,12 @@ class Basin:
         state = cpu.final_state(basin_kernel(self.sizes), self.members(values[None])[0])
         return self._as_maps(state["stack"][1:]), self._as_maps(state["layer_start"])
 
+    def total_subsidence(self, values: Floats) -> Floats:
+        """By member and cell."""
+        durations = self.inputs.subsidence_factor(values) * -np.diff(self.timeline.ages)
+        rates = np.stack([rate(values) for rate in self.inputs.subsidence], axis=1)
+        return np.sum(durations[..., None] * rates, axis=1)
+
     def _as_maps(self, padded: Floats) -> Floats:
         cells = np.ascontiguousarray(padded[..., : self.grid.cells])
         return cells.reshape(*padded.shape[:-1], *self.grid.shape)

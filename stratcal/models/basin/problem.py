@@ -16,15 +16,17 @@ from stratcal.problem.model import Observations, Problem
 
 
 def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, DataSet]) -> Problem:
-    wells = {
-        name: usable_wells(given, settings, f"observations.{name}")
-        for name, given in datasets.items()
-        if isinstance(given, WellData) and given.file
-    }
+    wells, remarks = {}, []
+    for name, given in datasets.items():
+        if isinstance(given, WellData) and given.file:
+            wells[name], remark = usable_wells(given, settings, f"observations.{name}")
+            remarks.append(remark)
     intervals = [one for found in wells.values() for well in found for one in well.intervals]
     basin = Basin(settings, [age for one in intervals for age in (one.base_age, one.top_age)])
     readings = Readings(basin)
-    places = {site.name: basin.grid.locate(site) for site in _listed_sites(sites)}
+    listed = _listed_sites(sites)
+    _refuse_namesakes([*listed, *(well.site for found in wells.values() for well in found)], basin)
+    places = {site.name: basin.grid.locate(site) for site in listed}
     shown = known_lithologies(sites.lithologies, settings, "sites")
     levels = {
         f"level{number}": span
@@ -46,8 +48,8 @@ def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, Dat
                 raise InputError(
                     f"{key}.sites: [sites] has no '{site}'; {suggestion(site, places)}"
                 )
-            listed = shown if given.lithologies is None else given.lithologies
-            for output in column(site, levels, known_lithologies(listed, settings, key)):
+            fitted = shown if given.lithologies is None else given.lithologies
+            for output in column(site, levels, known_lithologies(fitted, settings, key)):
                 is_fraction = readings.outputs[output].unit == "1"
                 yield output, np.nan, given.fraction_error if is_fraction else given.thickness_error
 
@@ -70,7 +72,9 @@ def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, Dat
     output, values, errors = np.array(data).reshape(-1, 3).T
     observations = Observations(output.astype(int), values, errors, labels)
     wanted = np.unique(predicted).astype(int)
-    return Problem(basin, readings.outputs, readings.observer(), observations, wanted, tabled)
+    return Problem(
+        basin, readings.outputs, readings.observer(), observations, wanted, tabled, remarks
+    )
 
 
 def _listed_sites(sites: Sites) -> list[Site]:
@@ -81,3 +85,14 @@ def _listed_sites(sites: Sites) -> list[Site]:
         x, y = (getattr(position, key) for key in position.given("x_km", "y_km", "lon", "lat"))
         listed.append(Site(name, x, y, position.lon is not None, f"sites.at.{name}"))
     return listed
+
+
+def _refuse_namesakes(sites: list[Site], basin: Basin) -> None:
+    first_of: dict[str, Site] = {}
+    for site in sites:
+        first = first_of.setdefault(site.name, site)
+        if basin.grid.locate(first) != basin.grid.locate(site):
+            raise InputError(
+                f"{site.place}: '{site.name}' is somewhere else at {first.place}; "
+                "give both one position, or rename one"
+            )

@@ -1,0 +1,49 @@
+"""`stratcal check`: what can be said of a config before a campaign is spent on it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stratcal.campaign.runs import cpu_seconds
+from stratcal.campaign.study import Study, stream
+from stratcal.models.basin.model import Basin
+from stratcal.models.basin.trial import trial_findings
+from stratcal.parallel.interrupts import interruptible
+from stratcal.problem.germs import draw
+from stratcal.store.progress import clock
+
+MOST_TRIALS = 8
+TRIAL_SECONDS = 1.0
+
+
+def findings(study: Study) -> Iterator[str]:
+    problem, model = study.problem, study.problem.model
+    parameters, data = model.parameters, problem.observations.output.size
+    stages = study.planned_runs() if parameters and data else {}
+    yield (
+        f"{study.path} is valid: {len(parameters)} parameters, {data} data, "
+        f"{problem.predicted.size} predictions."
+    )
+    yield from problem.remarks
+    no_records = model.simulate(study.typical_member[:0], "cpu")  # compiles
+    seconds = cpu_seconds(model, study.typical_member)
+    yield f"One run takes {seconds:.3g} s on one core."
+
+    if runs := sum(stages.values()):
+        size = sum(np.prod(empty.shape[1:]) * empty.itemsize for empty in no_records.values())
+        yield (
+            f"The campaign needs {runs:,} runs "
+            f"({', '.join(f'{stage} {count:,}' for stage, count in stages.items())}): "
+            f"{clock(runs * seconds)} on one core, which ranks share, "
+            f"and {runs * size / 1e6:,.0f} MB of disk."
+        )
+    else:
+        yield "It can be simulated. A campaign needs both priors and observations."
+
+    if isinstance(model, Basin):
+        draws = min(int(TRIAL_SECONDS / seconds), MOST_TRIALS - 1) if parameters else 0
+        drawn = parameters.values(
+            draw(draws, parameters.bounded, stream(study.config.seed, "check"))
+        )
+        members = np.vstack([study.typical_member, drawn])
+        yield from interruptible(list, trial_findings(model, members))
