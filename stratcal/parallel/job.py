@@ -74,11 +74,7 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
         # Launchers pass Ctrl-C to every rank; the root decides what follows.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     bind_gpu = partial(_bind_gpu, use_gpu, world.Split_type(MPI.COMM_TYPE_SHARED).rank)
-    try:
-        bound: bool | Exception = bind_gpu()
-    except Exception as error:
-        bound = error
-    all_bound = world.gather(bound) or []
+    all_bound = world.gather(bind_gpu()) or []
 
     # Not `with`, whose exit would wait for the longest task even after a fault.
     workers = cast(Executor | None, MPICommExecutor(world).__enter__())
@@ -87,9 +83,6 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
     # Python's usual 5 ms would keep workers waiting whenever the root's task holds the GIL.
     sys.setswitchinterval(GIL_SWITCH_SECONDS)
     with _dismissing(workers, world):
-        for outcome in all_bound:
-            if isinstance(outcome, Exception):
-                raise outcome
         return _lead(main, Crew(workers, world.size, bind_gpu), all(all_bound))
 
 

@@ -76,7 +76,7 @@ class Unloadable:
 
 def bind(index):
     if SCENARIO == "busy_gpu" and RANK == 1:
-        raise InputError("the GPU is busy")
+        raise RuntimeError("the GPU is busy")
     bound_gpus.append(index)
 
 
@@ -89,7 +89,7 @@ def main(job):
                 shards.WRITE_AFTER_SECONDS = 0 if SCENARIO == "stall" else 600
                 print("root", os.getpid(), flush=True)
                 driver.map("noise", Noise(stalls_at=20), ROWS, 1)
-            case "surroundings" | "one_gpu_missing":
+            case "surroundings" | "one_gpu_missing" | "busy_gpu":
                 results = driver.map("all", Surroundings(job.ranks), ROWS, 1)
                 results["lone"] = driver.map("one", Surroundings(1), ROWS[:1] - 1, 1)["rank"]
             case "large_job":

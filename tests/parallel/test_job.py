@@ -94,12 +94,14 @@ def test_the_exit_status_is_the_roots(run):
     assert run("status", 2) == (3, "")
 
 
-@pytest.mark.parametrize(
-    ("scenario", "message"),
-    [("input_error_in_main", "mend the input"), ("busy_gpu", "the GPU is busy")],
-)
-def test_an_input_error_is_all_that_an_idle_job_prints(run, scenario, message):
-    assert run(scenario, 2) == (2, f"refused: {message}\n")
+def test_an_input_error_is_all_that_an_idle_job_prints(run):
+    assert run("input_error_in_main", 2) == (2, "refused: mend the input\n")
+
+
+def test_a_gpu_that_cannot_be_bound_is_named_and_not_used(run, tmp_path):
+    status, output = run("busy_gpu", 2)
+    assert (status, output.count("GPU 1 cannot be used: the GPU is busy")) == (0, 1)
+    assert not results(tmp_path)["job_gpu"]
 
 
 def test_an_input_error_on_a_worker_ends_busy_ranks_and_is_printed_once(run, tmp_path):
