@@ -55,6 +55,7 @@ class Problem:
     predicted: Ints  # the outputs that get bands
     tabled: Ints  # the outputs that `simulate` prints
     remarks: list[str]  # what users should know of how their data were taken
+    coarse: Model | None = None  # a cheaper model, whose records `observe` reads alike
 
     @property
     def wanted(self) -> Ints:

@@ -1,0 +1,1 @@
+"""Markov chains, in coordinates in which every prior is standard normal."""

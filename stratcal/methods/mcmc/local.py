@@ -1,0 +1,48 @@
+"""Runs a sampler's work in this process, and stores nothing."""
+
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.methods.mcmc.chains import Chains, Stretch, Target
+
+
+class LocalWorkers:
+    def __init__(self, target: Target, parameters: int, seed: int) -> None:
+        self.target, self.parameters, self.seed = target, parameters, seed
+        self.likelihood = target.likelihood
+        self.runs = 0
+        self.stretches = 0
+
+    def stream(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+
+    def evaluate(self, points: Floats, coarse: bool = False) -> Floats:
+        self.runs += 0 if coarse else len(points)
+        return self._outputs(points, coarse)
+
+    def compute(self, function: Callable[..., Arrays], *arguments: Any) -> Arrays:
+        return function(*arguments)
+
+    def advance(self, stretch: Stretch, chains: Chains) -> tuple[Chains, Arrays]:
+        self.stretches += 1
+        history = self._histories(stretch, chains)
+        self.runs += int(history["runs"].sum())
+        return Chains(history.pop("last_position"), history.pop("last_outputs")), history
+
+    def _outputs(self, points: Floats, coarse: bool) -> Floats:
+        return self.target.model(coarse)(points)
+
+    def _histories(self, stretch: Stretch, chains: Chains) -> Arrays:
+        groups = [
+            stretch(self.target, *state, group_stream(self.seed, self.stretches, group))
+            for group, state in enumerate(zip(*chains, strict=True))
+        ]
+        return {name: np.stack([group[name] for group in groups]) for name in groups[0]}
+
+
+def group_stream(seed: int, stretch: int, group: int) -> np.random.Generator:
+    return np.random.default_rng([seed, stretch, group, 1])
