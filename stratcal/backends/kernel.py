@@ -11,22 +11,32 @@ from typing import Any
 
 import numpy as np
 
+NOTHING = np.zeros(1, [("unused", np.uint8)])  # for a kernel whose members share nothing
+
 
 @dataclass(frozen=True)
 class Kernel:
-    """`entry(member, work, result)` takes three records, of which the last two start as zeros."""
+    """`entry(shared, member, work, result)` takes four records.
+
+    The first is read-only and the same for all members. The last two start as zeros.
+    """
 
     entry: Callable[..., None]
     member: np.dtype[Any]
     work: np.dtype[Any]
     result: np.dtype[Any]
     lanes: int  # how many lanes a member can keep busy
+    shared: np.dtype[Any] = NOTHING.dtype
+
+    @property
+    def records(self) -> tuple[np.dtype[Any], ...]:
+        return self.shared, self.member, self.work, self.result
 
     @cached_property
     def checksum(self) -> str:
         """Numba's cache sees neither other files nor record layouts, so names must carry them."""
         files = {Path(inspect.getfile(function)) for function in _reachable(self.entry)}
-        digest = hashlib.sha256(repr((self.member, self.work, self.result)).encode())
+        digest = hashlib.sha256(repr(self.records).encode())
         for file in sorted(files | set(Path(__file__).parent.glob("*.py"))):
             digest.update(file.read_bytes())
         return digest.hexdigest()[:16]

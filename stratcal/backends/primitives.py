@@ -13,6 +13,9 @@ Record = Any
 
 # Bare literals would promote the arithmetic to float64.
 real: Any = np.float32
+double: Any = np.float64
+# An index that might be negative would wrap around, and that test keeps a loop from vectorising.
+at: Any = np.uint64
 
 
 def team() -> tuple[int, int]:
@@ -22,3 +25,8 @@ def team() -> tuple[int, int]:
 
 def barrier() -> None:
     """Wait until every lane of the member has come this far."""
+
+
+def total(value: float) -> float:
+    """The sum over the member's lanes, which every lane gets. It is also a barrier."""
+    return double(value)

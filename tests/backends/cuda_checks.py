@@ -53,7 +53,7 @@ def compile_for_sm_90(config):
     rows = types.uint8[:, ::1]
     card = mock.Mock(compute_capability=(9, 0))
     with mock.patch("numba.cuda.dispatcher.get_current_device", return_value=card):
-        ptx, _ = cuda.compile_ptx(launcher(kernel), (rows, rows, rows), fastmath=True, cc=(9, 0))
+        ptx, _ = cuda.compile_ptx(launcher(kernel), (rows,) * 4, fastmath=True, cc=(9, 0))
     assert ".target sm_90" in ptx
     assert "bar.sync" in ptx or "barrier.sync" in ptx
     cubin = Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin")

@@ -21,7 +21,7 @@ from stratcal.models.basin.kernel.transport import (
 )
 
 
-def simulate(member: Record, cells: Record, result: Record) -> None:
+def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> None:
     lay_basement(member, cells)
     knot, age, longest, dt = 0, -1, member.first_step[0], real(0)
     for layer in range(member.layer_age.size):

@@ -1,0 +1,1 @@
+"""Steady Darcy flow and a tracer in an aquifer whose permeability is uncertain."""

@@ -1,0 +1,1 @@
+"""One member's flow and transport, as plain functions that a backend compiles."""

@@ -1,0 +1,86 @@
+"""The conductances between cells, on the grid and on each coarser level of the multigrid."""
+
+from stratcal.backends.primitives import Record, at, barrier, real, team
+
+ZERO, ONE, TWO = real(0), real(1), real(2)
+
+
+def level_of(shared: Record, level: int) -> tuple[int, int, int]:
+    """Where it starts, the length of its rows, and its size."""
+    start, row, rows = shared.levels[level, 0], shared.levels[level, 1], shared.levels[level, 2]
+    return start, row, row * rows
+
+
+def merged(shared: Record, level: int) -> tuple[int, int]:
+    """How many of its cells make one of the next level, along x and y: one or two."""
+    return shared.levels[level, 3], shared.levels[level, 4]
+
+
+def connect_cells(shared: Record, work: Record) -> None:
+    lane, lanes = team()
+    ny, nx = work.stream.shape[0] - 1, work.stream.shape[1] - 1
+    start, row, _ = level_of(shared, 0)
+    for j in range(ny):
+        for i in range(lane, nx - 1, lanes):
+            pair = work.resistance[0, at(j * nx + i)] + work.resistance[0, at(j * nx + i + 1)]
+            work.east[at(start + j * row + i)] = TWO / pair
+    for j in range(ny - 1):
+        for i in range(lane, nx, lanes):
+            pair = work.resistance[1, at(j * nx + i)] + work.resistance[1, at(j * nx + i + nx)]
+            work.north[at(start + j * row + i)] = TWO / pair
+    barrier()
+    if lane == 0:
+        for n in range(shared.opening_cell.size):
+            cell, axis = shared.opening_cell[n], shared.opening_edge[n] % 2
+            resistance = work.resistance[axis, (cell - start) // row * nx + (cell - start) % row]
+            work.opening[n] = TWO * shared.opening_share[n] / resistance
+    barrier()
+
+
+def connect_levels(shared: Record, work: Record) -> None:
+    lane, lanes = team()
+    for level in range(shared.levels.shape[0] - 1):
+        merge_faces(shared, work, level)
+        barrier()
+    if lane == 0:
+        for n in range(shared.opening_cell.size):
+            open_levels(shared, work, n)
+    barrier()
+    for level in range(shared.levels.shape[0]):
+        start, row, size = level_of(shared, level)
+        for i in range(start + lane, start + size, lanes):
+            whole = work.east[at(i)] + work.east[at(i - 1)] + work.leak[at(i)]
+            whole += work.north[at(i)] + work.north[at(i - row)]
+            work.inverse[at(i)] = ONE / whole if whole > ZERO else ZERO
+    barrier()
+
+
+def merge_faces(shared: Record, work: Record, level: int) -> None:
+    """Faces side by side add up, and conduct less over the longer way between centres."""
+    lane, lanes = team()
+    start, row, size = level_of(shared, level)
+    coarse_start, coarse_row, _ = level_of(shared, level + 1)
+    wide, high = merged(shared, level)
+    for_east, for_north = real(0.5 * high / wide), real(0.5 * wide / high)
+    for j in range(size // row // high):
+        for i in range(lane, row // wide, lanes):
+            first, to = start + j * high * row + i * wide, at(coarse_start + j * coarse_row + i)
+            right, top = first + wide - 1, first + (high - 1) * row
+            last = at(top + wide - 1)
+            work.east[to] = for_east * (work.east[at(right)] + work.east[last])
+            work.north[to] = for_north * (work.north[at(top)] + work.north[last])
+
+
+def open_levels(shared: Record, work: Record, opening: int) -> None:
+    start, row, _ = level_of(shared, 0)
+    j, i = (
+        (shared.opening_cell[opening] - start) // row,
+        (shared.opening_cell[opening] - start) % row,
+    )
+    conductance = work.opening[opening]
+    for level in range(shared.levels.shape[0]):
+        start, row, _ = level_of(shared, level)
+        work.leak[start + j * row + i] += conductance
+        wide, high = merged(shared, level)
+        j, i = j // high, i // wide
+        conductance /= real(high if shared.opening_edge[opening] % 2 else wide)

@@ -1,0 +1,84 @@
+"""The aquifer as a model: the field's weights in, fractional-flow curves and heads out."""
+
+import math
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.backends import devices
+from stratcal.errors import InputError
+from stratcal.models.aquifer.field import LogField, build_field
+from stratcal.models.aquifer.grid import Grid
+from stratcal.models.aquifer.schema import AquiferSettings, Cells
+from stratcal.models.aquifer.setting import Setting, pack
+from stratcal.models.aquifer.wells import stretches
+from stratcal.problem.parameters import Parameter, Parameters, Quantity
+from stratcal.problem.priors import STANDARD_NORMAL
+
+# Raise it when a change moves the results, so that stored runs are not reused.
+NUMERICS_VERSION = 1
+MOST_CELLS, MOST_ALONG, WIDEST_BLOCK = 1024**2, 2048, 32
+HEAVIEST = 1e9  # stands in for NaN and for larger weights; the kernel refuses such a field
+WEIGHT = Quantity("1", "permeability", least=-math.inf)
+
+
+class Aquifer:
+    def __init__(self, settings: AquiferSettings, times: Floats, points: Floats) -> None:
+        """Curves are recorded at `times`, in pore volumes, and heads at `points`, rows of x, y."""
+        self.settings, self.times, self.points = settings, times, points
+        nx, ny = settings.grid.nx, settings.grid.ny
+        if nx * ny > MOST_CELLS or max(nx, ny) > MOST_ALONG:
+            raise InputError(
+                f"model.grid: {nx} x {ny} cells are more than the limit of {MOST_CELLS:,}, "
+                f"and {MOST_ALONG} each way; use fewer"
+            )
+        self.grid = self.flow_grid = Grid(nx, ny, *settings.grid.size_km)
+        self.stretches = stretches(settings)
+        names = [f"theta{term + 1}" for term in range(len(self.field.patterns))]
+        self.parameters = Parameters([Parameter(name, WEIGHT, STANDARD_NORMAL) for name in names])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The modes are megabytes, which each process builds for itself."""
+        return {key: value for key, value in vars(self).items() if key not in ("field", "setting")}
+
+    @cached_property
+    def field(self) -> LogField:
+        return build_field(self.settings.field, self.grid)
+
+    @cached_property
+    def setting(self) -> Setting:
+        return pack(self.field, self.grid, self.flow_grid, self.stretches, self.times, self.points)
+
+    @property
+    def identity(self) -> Any:
+        return "aquifer", NUMERICS_VERSION, self.setting.sizes, self.setting.shared
+
+    def upscaled(self) -> Self:
+        """The same aquifer, with its flow solved on the coarse grid."""
+        fine, twin = self.grid, copy(self)
+        cells = self.settings.coarse or Cells(nx=-(-fine.nx // 4), ny=-(-fine.ny // 4))
+        if not all(1 <= n <= WIDEST_BLOCK for n in (fine.nx / cells.nx, fine.ny / cells.ny)):
+            raise InputError(
+                f"model.coarse: a coarse cell must span 1 to {WIDEST_BLOCK} of the grid's "
+                f"{fine.nx} x {fine.ny} cells each way; change nx or ny"
+            )
+        twin.flow_grid = Grid(cells.nx, cells.ny, fine.width, fine.height)
+        return twin
+
+    def members(self, values: Floats) -> NDArray[Any]:
+        weights = np.ones((len(values), len(self.parameters) + 1), np.float32)
+        weights[:, 1:] = np.fmax(np.fmin(values, HEAVIEST), -HEAVIEST)
+        return weights.view(self.setting.kernel.member)[:, 0]
+
+    def simulate(self, values: Floats, device: devices.Device) -> Arrays:
+        """A member whose flow cannot be solved gets a record of NaN."""
+        setting = self.setting
+        results = devices.run(setting.kernel, self.members(values), device, setting.shared)
+        curves, heads, solved = results["curves"].copy(), results["heads"].copy(), results["solved"]
+        if not solved.all():
+            curves[~solved] = heads[~solved] = np.nan
+        return {"curves": curves, "heads": heads}
