@@ -1,7 +1,4 @@
-"""Whether chains agree. Draws are (chain, draw, parameter); what cannot be judged is infinite.
-
-R-hat follows Vehtari et al. (2021), nested R-hat Margossian et al., and the PSRFs Brooks and Gelman.
-"""
+"""Whether chains agree. Draws are (chain, draw, parameter); what cannot be judged is infinite."""
 
 import numpy as np
 from scipy.special import ndtri

@@ -1,4 +1,4 @@
-"""How many independent draws chains are worth, as Vehtari et al. (2021) and ArviZ count them.
+"""How many independent draws chains are worth, as ArviZ counts them.
 
 Draws are (chain, draw, parameter). Chains that are too short or have never moved are worth none.
 """

@@ -129,7 +129,7 @@ class _Walk:
         # The first stage is a proposal that is reversible under its own posterior.
         moved = self.passed[step, :, movers].any(axis=0)
         log_ratio = np.where(moved, plan.power * (before - first.score[movers]), -np.inf)
-        bar = -self.rng.standard_exponential(len(moved))
+        bar = -self.rng.standard_exponential(len(before))
         accepted = fine.judge(movers, first.position[movers], log_ratio, plan.power, bar)
         self.accepted[step, movers] = accepted
         first.position[movers] = fine.position[movers]
