@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from stratcal.arrays import Floats
 
@@ -69,8 +68,15 @@ def split(draws: Floats) -> Floats:
 
 
 def rank_normalise(draws: Floats) -> Floats:
-    ranks = rankdata(np.ascontiguousarray(draws.reshape(-1, draws.shape[2]).T), axis=1).T
-    return ndtri((ranks - 3 / 8) / (len(ranks) + 1 / 4)).reshape(draws.shape)
+    """Normal scores of the ranks; ties share their mean rank. SciPy's stable sort is slower."""
+    columns = draws.reshape(-1, draws.shape[2]).T.copy()
+    size = columns.shape[1]
+    by_twice_the_rank = ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    for column in columns:
+        order = column.argsort()
+        edges = np.flatnonzero(np.diff(column[order], prepend=-np.inf, append=np.inf))
+        column[order] = np.repeat(by_twice_the_rank[edges[:-1] + edges[1:] - 1], np.diff(edges))
+    return columns.T.reshape(draws.shape)
 
 
 def _scale_reduction(ratio: Floats, chains: int, length: int) -> Floats:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
-from stratcal.arrays import Floats, Ints, Mask
+from stratcal.arrays import Floats, Ints
 from stratcal.methods.mcmc.chains import Move
-from stratcal.problem.likelihood import log_density
 
 
 @dataclass(frozen=True)
@@ -35,32 +35,65 @@ class DreamMove:
     ) -> Move:
         old = position[movers]
         leap = self.leap_every > 0 and (step + 1) % self.leap_every == 0
-        kind, updated = self._subspace(old.shape, leap, rng)
-        dimensions = updated.sum(axis=1, keepdims=True)
-        gamma = 1.0 if leap else self.scale * 2.38 / np.sqrt(2 * self.pairs * dimensions)
-        jump = gamma * self._difference(position, movers, rng)
-        jump *= rng.uniform(1 - self.jitter, 1 + self.jitter, old.shape)
-        new = old + updated * (jump + rng.normal(0, self.noise, old.shape))
-        return Move(new, log_density(new) - log_density(old), kind)
+        lots = rng.random(old.shape)
+        kind, limits = self._subspace(lots, leap, rng)
+        gamma = 1.0 if leap else self.scale * 2.38 / (2 * self.pairs) ** 0.5
+        states, picks = self._pairs(position, movers, rng)
+        blur = float(self.jitter), float(self.noise)
+        return Move(*_jump(old, states, picks, lots, limits, gamma, leap, *blur, rng), kind)
 
     def _subspace(
-        self, shape: tuple[int, ...], leap: bool, rng: np.random.Generator
-    ) -> tuple[Ints | int, Mask]:
+        self, lots: Floats, leap: bool, rng: np.random.Generator
+    ) -> tuple[Ints | int, Floats]:
+        """Each mover's kind, and the largest lot with which a coordinate is updated."""
         rates = len(self.crossover)
-        lots = rng.random(shape)
         if self.dimensions:
-            return rates * leap, lots.argsort(axis=1) < self.dimensions
+            return rates * leap, np.sort(lots)[:, : self.dimensions].max(axis=1)
         if leap:
-            return rates, np.ones(shape, bool)
-        kind = np.cumsum(self.crossover[:-1]).searchsorted(rng.random(shape[0]))
-        # The least lot always wins, so that every move changes something.
-        return kind, lots <= np.maximum((kind + 1) / rates, lots.min(axis=1))[:, None]
+            return rates, np.ones(len(lots))
+        kind = np.cumsum(self.crossover[:-1]).searchsorted(rng.random(len(lots)))
+        return kind, (kind + 1) / rates
 
-    def _difference(self, position: Floats, movers: slice, rng: np.random.Generator) -> Floats:
+    def _pairs(
+        self, position: Floats, movers: slice, rng: np.random.Generator
+    ) -> tuple[Floats, Ints]:
+        """Some states, and each mover's picks among them as (movers, pairs, 2)."""
         if self.archive is None:
-            others = rng.permutation(len(position) - 1)[: 2 * self.pairs, None]
-            states = position[others + (others >= movers.start)]
-        else:
-            shape = 2 * self.pairs, len(position[movers])
-            states = self.archive[rng.integers(len(self.archive), size=shape)]
-        return (states[: self.pairs] - states[self.pairs :]).sum(axis=0)
+            others = rng.permutation(len(position) - 1)[: 2 * self.pairs]
+            return position, (others + (others >= movers.start)).reshape(1, -1, 2)
+        shape = len(position[movers]), self.pairs, 2
+        return self.archive, rng.integers(len(self.archive), size=shape)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _jump(
+    old: Floats,
+    states: Floats,
+    picks: Ints,
+    lots: Floats,
+    limits: Floats,
+    gamma: float,
+    leap: bool,
+    jitter: float,
+    noise: float,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats]:
+    """New positions and the log ratios of their priors. `gamma` is for one coordinate."""
+    new, log_ratio = old.copy(), np.zeros(len(old))
+    updated = np.empty(old.shape[1], np.int64)
+    for i in range(len(old)):
+        count = 0
+        for j in range(old.shape[1]):
+            updated[count] = j
+            count += lots[i, j] <= limits[i]
+        if count == 0:  # every move changes something
+            updated[0], count = lots[i].argmin(), 1
+        rate = gamma if leap else gamma / np.sqrt(count)
+        for k in range(count):
+            j, gap = updated[k], 0.0
+            for pair in range(picks.shape[1]):
+                gap += states[picks[i, pair, 0], j] - states[picks[i, pair, 1], j]
+            new[i, j] += (1 + jitter * (2 * rng.random() - 1)) * rate * gap
+            new[i, j] += noise * rng.standard_normal()
+            log_ratio[i] += 0.5 * (old[i, j] ** 2 - new[i, j] ** 2)
+    return new, log_ratio

@@ -65,6 +65,7 @@ def sample(
     checks: list[Check] = []
     iteration, due = 0, 0.0
     while True:
+        trace.make_room(iteration + stopping.stretch)
         thin = gcd(trace.thin, stopping.stretch)
         steps = Steps(tuned.proposal, stopping.stretch, iteration, thin, screen=tuned.screen)
         chains, history = workers.advance(steps, chains)
@@ -111,9 +112,12 @@ class _Trace:
         self.iterations = np.append(self.iterations, iterations[kept])
         for name, parts in self.parts.items():
             parts.append(np.concatenate(history[name][:, kept].swapaxes(1, 2)))
-        while self.iterations.size > self.most:
+
+    def make_room(self, last_iteration: int) -> None:
+        while last_iteration // self.thin > self.most:
             self.thin *= 2
-            kept = self.iterations % self.thin == 0
+        kept = self.iterations % self.thin == 0
+        if not kept.all():
             self.iterations = self.iterations[kept]
             self.parts = {name: [draws[:, kept]] for name, draws in self.joined().items()}
 
