@@ -40,7 +40,8 @@ class DreamMove:
         gamma = 1.0 if leap else self.scale * 2.38 / (2 * self.pairs) ** 0.5
         states, picks = self._pairs(position, movers, rng)
         blur = float(self.jitter), float(self.noise)
-        return Move(*_jump(old, states, picks, lots, limits, gamma, leap, *blur, rng), kind)
+        new, log_ratio = _jump(old, states, picks, lots, limits, gamma, leap, *blur, rng)
+        return Move(new, log_ratio, kind)
 
     def _subspace(
         self, lots: Floats, leap: bool, rng: np.random.Generator
