@@ -12,6 +12,7 @@ from stratcal.backends.kernel import NOTHING, Kernel
 
 WARP = 32
 MOST_LANES = 256  # leaves each thread all the registers that it can address
+SUM_BYTES = 8  # of shared memory for each lane
 MEMORY_SHARE = 0.4  # of what is free, as ranks may share a card
 
 
@@ -30,7 +31,7 @@ def _barrier() -> None:
 
 def _total(value: float) -> float:
     """Summed pairwise in a fixed order, so that the bits do not depend on timing."""
-    sums = cuda.shared.array(MOST_LANES, np.float64)
+    sums = cuda.shared.array(0, np.float64)  # sized at launch, as a fixed size fails to link
     lane, width = cuda.threadIdx.x, 1
     sums[lane] = value
     cuda.syncthreads()
@@ -87,6 +88,6 @@ def _launch(kernel: Kernel, common: Any, members: NDArray[Any], lanes: int) -> N
     count = len(members)
     works = cupy.zeros((count, kernel.work.itemsize), np.uint8)
     results = cupy.zeros((count, kernel.result.itemsize), np.uint8)
-    compiled(kernel)[count, lanes](common, _on_card(members), works, results)
+    compiled(kernel)[count, lanes, 0, SUM_BYTES * lanes](common, _on_card(members), works, results)
     cuda.synchronize()
     return cupy.asnumpy(results).view(kernel.result).reshape(count)

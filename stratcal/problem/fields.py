@@ -1,5 +1,6 @@
-"""Smooth random fields, by Karhunen-Loève expansion on a regular grid."""
+"""Random fields, by Karhunen-Loève expansion on a regular grid."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,19 +23,34 @@ class FieldExpansion:
         return np.sqrt(self.eigenvalues)[:, None, None] * self.modes
 
 
+@dataclass(frozen=True)
+class Spectrum:
+    """All the eigenvalues that a grid resolves. Modes are large, so they are built on demand."""
+
+    eigenvalues: Floats
+    modes: Callable[[int], Floats]  # the first so many
+
+    def leading(self, terms: int) -> FieldExpansion:
+        return FieldExpansion(self.eigenvalues[:terms], self.modes(terms))
+
+
 def squared_exponential(
     x: Floats, y: Floats, length_x: float, length_y: float, terms: int
 ) -> FieldExpansion:
-    """The leading modes of `exp(-dx^2 / 2 Lx^2 - dy^2 / 2 Ly^2)`; fewer if the grid has no more.
+    """The leading modes of `exp(-dx^2 / 2 Lx^2 - dy^2 / 2 Ly^2)`; fewer if the grid has no more."""
+    return separable_spectrum(x, y, length_x, length_y).leading(terms)
 
-    The covariance is separable, so each is a product of one-dimensional modes. Of a tied pair, the
-    one with the lower x mode comes first, whatever the LAPACK build.
+
+def separable_spectrum(x: Floats, y: Floats, length_x: float, length_y: float) -> Spectrum:
+    """Of the squared exponential, whose modes are products of one-dimensional ones.
+
+    Of a tied pair, the one with the lower x mode comes first, whatever the LAPACK build.
     """
     (along_x, modes_x), (along_y, modes_y) = _along_line(x, length_x), _along_line(y, length_y)
     products = np.outer(along_x, along_y).ravel()
-    leading = np.argsort(-products, kind="stable")[:terms]
-    i, j = np.divmod(leading, along_y.size)
-    return FieldExpansion(products[leading], modes_y[j, :, None] * modes_x[i, None, :])
+    order = np.argsort(-products, kind="stable")
+    i, j = np.divmod(order, along_y.size)
+    return Spectrum(products[order], lambda n: modes_y[j[:n], :, None] * modes_x[i[:n], None, :])
 
 
 def _along_line(centres: Floats, length: float) -> tuple[Floats, Floats]:

@@ -1,15 +1,20 @@
 """Run as a program, since numba picks the simulator or the real compiler when it is imported."""
 
 import sys
+import tomllib
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
 from stratcal.backends import cpu
+from stratcal.models.aquifer.model import Aquifer
+from stratcal.models.aquifer.schema import AquiferSettings
 from stratcal.models.basin.layout import basin_kernel
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.schema import BasinSettings
+
+CONFIGS = Path(__file__).parents[2] / "configs"
 
 
 def tiny_basin():
@@ -42,14 +47,19 @@ def tiny_basin():
     return Basin(BasinSettings.model_validate(table))
 
 
-def compile_for_sm_90(config):
+def upscaled_aquifer(**changes):
+    """The coarse model takes every branch of the kernel, and the fine one only some."""
+    table = tomllib.loads((CONFIGS / "aquifer.toml").read_text())["model"] | changes
+    times, points = np.linspace(0.2, 2, 10), np.array([[0.4, 0.6]])
+    return Aquifer(AquiferSettings.model_validate(table), times, points).upscaled()
+
+
+def compile_for_sm_90(kernel):
     from cuda.core import Program, ProgramOptions
     from numba import cuda, types
 
     from stratcal.backends.cuda import launcher
-    from stratcal.campaign.study import load_study
 
-    kernel = basin_kernel(load_study(config).problem.model.sizes)
     rows = types.uint8[:, ::1]
     card = mock.Mock(compute_capability=(9, 0))
     with mock.patch("numba.cuda.dispatcher.get_current_device", return_value=card):
@@ -60,17 +70,12 @@ def compile_for_sm_90(config):
     assert cubin.code[:4] == b"\x7fELF"
 
 
-def match_in_simulator():
+def run_in_simulator(kernel, members, *shared):
     from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray
 
     from stratcal.backends import cuda as backend
 
-    model = tiny_basin()
-    kernel, members = basin_kernel(model.sizes), model.members(np.array([[0.01], [0.02]]))
-    members["first_step"] = members["longest_step"] = 0.01
-    members["tolerated_jolt"] = 10
-    expected = cpu.run(kernel, members)
-    # NumPy stands in for CuPy, and three lanes share sixteen cells unevenly.
+    # NumPy stands in for CuPy, and three lanes share the cells unevenly.
     host = mock.Mock(asarray=np.array, zeros=np.zeros, asnumpy=np.array)
     host.cuda.Device().mem_info = 10**9, 10**9
     host.get_default_memory_pool().free_bytes.return_value = 0
@@ -79,11 +84,40 @@ def match_in_simulator():
         # The simulator's own views forget that fields are attributes.
         mock.patch.object(FakeCUDAArray, "view", lambda a, kind: a._ary.view(kind, np.recarray)),
     ):
-        found = backend.run(kernel, members)
+        return backend.run(kernel, members, *shared)
+
+
+def compile_basin():
+    from stratcal.campaign.study import load_study
+
+    compile_for_sm_90(basin_kernel(load_study(CONFIGS / "showcase.toml").problem.model.sizes))
+
+
+def compile_aquifer():
+    compile_for_sm_90(upscaled_aquifer().setting.kernel)
+
+
+def simulate_basin():
+    model = tiny_basin()
+    kernel, members = basin_kernel(model.sizes), model.members(np.array([[0.01], [0.02]]))
+    members["first_step"] = members["longest_step"] = 0.01
+    members["tolerated_jolt"] = 10
+    expected, found = cpu.run(kernel, members), run_in_simulator(kernel, members)
     assert (expected["thickness"].max(axis=(1, 3)) > 1).all()
     for name in ("thickness", "elevation"):
         np.testing.assert_allclose(found[name], expected[name], atol=2e-3)
 
 
+def simulate_aquifer():
+    model = upscaled_aquifer(grid={"nx": 10, "ny": 8}, coarse={"nx": 5, "ny": 4})
+    values = np.random.default_rng(0).standard_normal((2, 20)) * [[0.5], [100]]
+    arguments = model.setting.kernel, model.members(values), model.setting.shared
+    expected, found = cpu.run(*arguments), run_in_simulator(*arguments)
+    assert list(found["solved"]) == [True, False]
+    assert (np.ptp(expected["curves"][0], axis=1) > 0.5).all()
+    for name in ("curves", "heads"):
+        np.testing.assert_allclose(found[name], expected[name], atol=1e-3)
+
+
 if __name__ == "__main__":
-    compile_for_sm_90(Path(sys.argv[1])) if sys.argv[1:] else match_in_simulator()
+    globals()[sys.argv[1]]()

@@ -45,7 +45,7 @@ def flows(given: CurveData, wells: list[str], times: Floats, key: str) -> Iterat
             if table.index(column) not in map(table.index, [TIME, *chosen]):
                 raise InputError(
                     f"{key}: {given.file.name} has a column '{column}' that is no well of the "
-                    f"model; list the columns to use as wells = [...], or {suggestion(column, wells)}"
+                    f"model; choose columns with wells = [...], or {suggestion(column, wells)}"
                 )
     times = table.numbers(TIME).round(TIME_DECIMALS)
     for row in np.flatnonzero(times <= 0)[:1].tolist():

@@ -36,6 +36,7 @@ class Sizes:
     openings: int
     wells: int
     tubes: int
+    pieces: int  # into which a cell is cut each way, to share its area among the tubes
     times: int
     points: int
 
@@ -68,6 +69,7 @@ def aquifer_kernel(sizes: Sizes) -> Kernel:
         patterns=(real, sizes.terms + 1, in_block * cells),  # of ln k; the first is its mean
         paces=(real, sizes.times),  # 1 / time in pore volumes
         aspect=(real, 2),  # a field cell's length over its width, for flow along x and y
+        pieces=(np.uint8, sizes.pieces),  # only its size is read: a constant for the compiler
         levels=(index, len(sizes.levels), len(Level._fields)),
         # The wells' faces, anticlockwise from the south-west corner.
         opening_cell=(index, sizes.openings),

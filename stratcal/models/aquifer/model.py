@@ -22,6 +22,7 @@ from stratcal.problem.priors import STANDARD_NORMAL
 # Raise it when a change moves the results, so that stored runs are not reused.
 NUMERICS_VERSION = 1
 MOST_CELLS, MOST_ALONG, WIDEST_BLOCK = 1024**2, 2048, 32
+MAP_REFINEMENT = 4  # unlike an expansion, a map may jump from cell to cell
 HEAVIEST = 1e9  # stands in for NaN and for larger weights; the kernel refuses such a field
 WEIGHT = Quantity("1", "permeability", least=-math.inf)
 
@@ -37,6 +38,7 @@ class Aquifer:
                 f"and {MOST_ALONG} each way; use fewer"
             )
         self.grid = self.flow_grid = Grid(nx, ny, *settings.grid.size_km)
+        self.refinement = settings.refinement or (MAP_REFINEMENT if settings.field.map else 1)
         self.stretches = stretches(settings)
         names = [f"theta{term + 1}" for term in range(len(self.field.patterns))]
         self.parameters = Parameters([Parameter(name, WEIGHT, STANDARD_NORMAL) for name in names])
@@ -51,7 +53,15 @@ class Aquifer:
 
     @cached_property
     def setting(self) -> Setting:
-        return pack(self.field, self.grid, self.flow_grid, self.stretches, self.times, self.points)
+        return pack(
+            self.field,
+            self.grid,
+            self.flow_grid,
+            self.stretches,
+            self.times,
+            self.points,
+            self.refinement,
+        )
 
     @property
     def identity(self) -> Any:
@@ -59,7 +69,7 @@ class Aquifer:
 
     def upscaled(self) -> Self:
         """The same aquifer, with its flow solved on the coarse grid."""
-        fine, twin = self.grid, copy(self)
+        fine, twin = self.grid, copy(self)  # which leaves `setting` behind, as a pickle does
         cells = self.settings.coarse or Cells(nx=-(-fine.nx // 4), ny=-(-fine.ny // 4))
         if not all(1 <= n <= WIDEST_BLOCK for n in (fine.nx / cells.nx, fine.ny / cells.ny)):
             raise InputError(
@@ -67,6 +77,7 @@ class Aquifer:
                 f"{fine.nx} x {fine.ny} cells each way; change nx or ny"
             )
         twin.flow_grid = Grid(cells.nx, cells.ny, fine.width, fine.height)
+        twin.refinement = 1
         return twin
 
     def members(self, values: Floats) -> NDArray[Any]:

@@ -102,6 +102,13 @@ class AquiferSettings(Section):
     wells: Annotated[dict[str, Well], Field(min_length=1, max_length=32)]
     field: FieldSettings = FieldSettings()
     times: Times = Times()
+    refinement: Annotated[Count, Field(le=8)] | None = None  # of transport; more for a rough field
+
+    @model_validator(mode="after")
+    def _names_no_well_like_the_spill(self) -> Self:
+        if "spill" in self.wells:
+            raise ValueError("'spill' names the inlet; call that well something else")
+        return self
 
     @property
     def years_per_pore_volume(self) -> float:

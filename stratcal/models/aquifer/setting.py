@@ -14,7 +14,7 @@ from stratcal.models.aquifer.grid import Grid
 from stratcal.models.aquifer.layout import Sizes, aquifer_kernel, padded, plan_levels
 from stratcal.models.aquifer.wells import Stretch, openings
 
-FEWEST_TUBES, MOST_TUBES = 64, 256  # to each well
+FEWEST_TUBES, MOST_TUBES = 64, 256  # to each well, before refinement
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,13 @@ class Setting:
 
 
 def pack(
-    field: LogField, fine: Grid, grid: Grid, wells: list[Stretch], times: Floats, points: Floats
+    field: LogField,
+    fine: Grid,
+    grid: Grid,
+    wells: list[Stretch],
+    times: Floats,
+    points: Floats,
+    refinement: int,
 ) -> Setting:
     """For flow on `grid`, through a field that is given on `fine`."""
     j, i, edge, well, share = map(np.array, zip(*openings(wells, grid), strict=True))
@@ -38,7 +44,8 @@ def pack(
         terms=len(field.patterns),
         openings=well.size,
         wells=int(well.max()),
-        tubes=min(max(padded(grid.nx + grid.ny), FEWEST_TUBES), MOST_TUBES),
+        tubes=min(max(padded(grid.nx + grid.ny), FEWEST_TUBES), MOST_TUBES) * refinement**2,
+        pieces=refinement,
         times=times.size,
         points=len(points),
     )

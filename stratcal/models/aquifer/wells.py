@@ -22,6 +22,10 @@ class Stretch(NamedTuple):
     low: float
     high: float
 
+    @property
+    def upright(self) -> bool:
+        return self.edge in ("west", "east")
+
 
 class Opening(NamedTuple):
     j: int
@@ -41,7 +45,7 @@ def stretches(settings: AquiferSettings) -> list[Stretch]:
     ]
     found.sort(key=lambda s: (list(ANTICLOCKWISE).index(s.edge), ANTICLOCKWISE[s.edge] * s.low))
     for one in found:
-        length = settings.grid.size_km[one.edge in ("west", "east")]
+        length = settings.grid.size_km[one.upright]
         if not (one.low >= 0 and one.low + 1e-6 * length < one.high <= length):
             raise InputError(
                 f"{one.key}: {one.low:g} to {one.high:g} km is no stretch of that edge; "
@@ -68,10 +72,15 @@ def _require_neighbours(found: list[Stretch]) -> None:
 
 def openings(found: list[Stretch], grid: Grid) -> Iterator[Opening]:
     for one in found:
-        upright = one.edge in ("west", "east")
-        count, length = (grid.ny, grid.dy) if upright else (grid.nx, grid.dx)
+        count, length = (grid.ny, grid.dy) if one.upright else (grid.nx, grid.dx)
         shares = np.diff(np.clip(np.arange(count + 1), one.low / length, one.high / length))
         across = {"east": grid.nx - 1, "north": grid.ny - 1}.get(one.edge, 0)
         for along in np.flatnonzero(shares > SLIVER)[:: ANTICLOCKWISE[one.edge]].tolist():
-            j, i = (along, across) if upright else (across, along)
+            j, i = (along, across) if one.upright else (across, along)
             yield Opening(j, i, EDGES.index(one.edge), one.well, shares[along])
+
+
+def ends(one: Stretch, grid: Grid) -> tuple[list[float], list[float]]:
+    """The x of both ends, and their y."""
+    across = [{"east": grid.width, "north": grid.height}.get(one.edge, 0)] * 2
+    return (across, [one.low, one.high]) if one.upright else ([one.low, one.high], across)

@@ -24,7 +24,7 @@ def simulate(shared: Record, member: Record, work: Record, result: Record) -> No
         work.edges[tube] = tube
     integrate_fluxes(shared, work)
     for well in range(work.flow.size):
-        measure_tubes(work, well)
+        measure_tubes(shared, work, well)
         read_curve(shared, work, result, well)
     read_heads(shared, work, result)
     result.solved = True

@@ -4,7 +4,7 @@ from stratcal.backends.primitives import Record, at, barrier, team
 from stratcal.models.aquifer.kernel.flow import discharge
 from stratcal.models.aquifer.kernel.network import level_of
 
-SOUTH, WEST, EAST = 1, 0, 2  # edges as `opening_edge` numbers them; odd ones face along y
+WEST, SOUTH, EAST = 0, 1, 2  # edges as `opening_edge` numbers them; odd ones face along y
 
 
 def integrate_fluxes(shared: Record, work: Record) -> None:
@@ -15,7 +15,7 @@ def integrate_fluxes(shared: Record, work: Record) -> None:
     barrier()
     start, row, _ = level_of(shared, 0)
     ny, nx = work.stream.shape[0] - 1, work.stream.shape[1] - 1
-    for j in range(ny):
+    for j in range(ny - 1):
         for i in range(lane, nx - 1, lanes):
             west = start + j * row + i
             flux = work.east[at(west)] * (work.head[at(west)] - work.head[at(west + 1)])
@@ -24,7 +24,7 @@ def integrate_fluxes(shared: Record, work: Record) -> None:
 
 
 def follow_boundary(shared: Record, work: Record) -> None:
-    """Three edges of the stream function, and the range of it that each well takes."""
+    """The stream function on the edges, and the range of it that each well takes."""
     start, row, _ = level_of(shared, 0)
     ny, nx = work.stream.shape[0] - 1, work.stream.shape[1] - 1
     level = 0.0
@@ -43,6 +43,8 @@ def follow_boundary(shared: Record, work: Record) -> None:
             work.stream[j + 1, nx] += flux
         elif edge == WEST:
             work.stream[j + 1, 0] -= flux
+        elif i < nx - 1:  # the north-east corner is reached by the east edge
+            work.stream[ny, i + 1] -= flux
         if well < work.flow.size:
             work.lowest[well] = min(work.lowest[well], level)
             work.flow[well] += flux
@@ -53,3 +55,12 @@ def follow_boundary(shared: Record, work: Record) -> None:
     for j in range(ny):
         work.stream[j + 1, 0] += work.stream[j, 0]
         work.stream[j + 1, nx] += work.stream[j, nx]
+    for i in range(nx - 1):
+        work.stream[ny, i + 1] += work.stream[ny, i]
+
+
+def stream_at(work: Record, j: int, i: int, x: float, y: float) -> float:
+    """Within a cell it is bilinear, as the velocity is linear between opposite faces."""
+    south = (1 - x) * work.stream[at(j), i] + x * work.stream[at(j), i + 1]
+    north = (1 - x) * work.stream[at(j + 1), i] + x * work.stream[at(j + 1), i + 1]
+    return (1 - y) * south + y * north

@@ -5,15 +5,16 @@ function, so each cell can share out its area among the tubes, and no streamline
 """
 
 from stratcal.backends.primitives import Record, at, barrier, real, team
+from stratcal.models.aquifer.kernel.stream import stream_at
 
 ZERO, HALF, ONE = real(0), real(0.5), real(1)
-NARROWEST = real(1e-3)  # a cell's least range, in tubes
+NARROWEST = real(1e-3)  # a piece's least range, in tubes
 TINY = real(1e-12)
 CHUNK = 16  # tubes are taken a whole vector at a time
 LEAST_SHARE = 1e-12  # of the flow: keeps the scale of a dry well's tubes finite
 
 
-def measure_tubes(work: Record, well: int) -> None:
+def measure_tubes(shared: Record, work: Record, well: int) -> None:
     """A lane takes whole strips of rows, so that no two add to one sum."""
     lane, lanes = team()
     strips, tubes = work.area.shape
@@ -22,25 +23,30 @@ def measure_tubes(work: Record, well: int) -> None:
         for tube in range(tubes):
             work.area[at(strip), tube] = ZERO
         for j in range(strip, work.stream.shape[0] - 1, strips):
-            sort_corners(work, at(strip), j, work.lowest[well], scale)
-            share_areas(work, at(strip))
+            for piece in range(shared.pieces.size**2):
+                sort_corners(shared, work, at(strip), j, piece, work.lowest[well], scale)
+                share_areas(work, at(strip))
     barrier()
-    cells = (work.stream.shape[0] - 1) * (work.stream.shape[1] - 1)
+    pieces = (work.stream.shape[0] - 1) * (work.stream.shape[1] - 1) * shared.pieces.size**2
     for tube in range(lane, tubes, lanes):
         area = TINY
         for strip in range(strips):
             area += work.area[strip, tube]
-        work.pace[tube + 1] = cells / (scale * work.rate * area)
+        work.pace[tube + 1] = pieces / (scale * work.rate * area)
     barrier()
 
 
-def sort_corners(work: Record, strip: int, j: int, lowest: float, scale: float) -> None:
-    """A cell's area spreads over the stream function as a trapezium, with knots at its corners."""
+def sort_corners(
+    shared: Record, work: Record, strip: int, j: int, piece: int, lowest: float, scale: float
+) -> None:
+    """A piece's area spreads over the stream function as a trapezium with knots at its corners."""
+    along = shared.pieces.size
+    x, y, side = piece % along / along, piece // along / along, 1 / along
     for i in range(work.knots.shape[2]):
-        a = real((work.stream[at(j), i] - lowest) * scale)
-        b = real((work.stream[at(j), i + 1] - lowest) * scale)
-        c = real((work.stream[at(j + 1), i] - lowest) * scale)
-        d = real((work.stream[at(j + 1), i + 1] - lowest) * scale)
+        a = real((stream_at(work, j, i, x, y) - lowest) * scale)
+        b = real((stream_at(work, j, i, x + side, y) - lowest) * scale)
+        c = real((stream_at(work, j, i, x, y + side) - lowest) * scale)
+        d = real((stream_at(work, j, i, x + side, y + side) - lowest) * scale)
         a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
         first, last = min(a, c), max(b, d)
         rise, top = min(max(a, c), min(b, d)) - first, max(max(a, c), min(b, d)) - first
