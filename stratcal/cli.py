@@ -44,8 +44,14 @@ def run(
 
     def lead(job: "Job") -> int:
         study = load_study(config, overrides or ())
-        print(f"Report: {run_campaign(job, study, out or _default_folder(config), device)}")
-        return 0
+        page, unconverged = run_campaign(job, study, out or _default_folder(config), device)
+        if unconverged:
+            print(
+                f"Not converged: {', '.join(unconverged)}. Raise stopping.budget and give the "
+                "command again to continue the same chains."
+            )
+        print(f"Report: {page}")
+        return 3 if unconverged else 0
 
     raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
 
@@ -105,12 +111,19 @@ def status(folder: Folder) -> None:
         print(progress.reason)
     for stage in progress.stages:
         line = "waiting"
-        if stage.state != "waiting":
+        if stage.note:
+            line = f"{stage.note}; {clock(stage.wall_seconds)}"
+        elif stage.state != "waiting":
             line = f"{stage.done:>7,} of {stage.total:<7,} {clock(stage.wall_seconds)}"
             line += f", {stage.reused:,} reused" if stage.reused else ""
-        if stage.state == "started" and state == "running" and stage.seconds_left:
+        if (
+            stage.state == "started"
+            and state == "running"
+            and stage.seconds_left
+            and not stage.note
+        ):
             line += f", about {clock(stage.seconds_left)} left"
-        print(f"  {stage.name:<12}{line}")
+        print(f"  {stage.name:<11} {line}")
     if state not in ("running", "finished"):
         print("Give the same run command again to resume.")
 

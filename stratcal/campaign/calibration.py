@@ -6,7 +6,7 @@ import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.campaign.runs import Runner
-from stratcal.campaign.schema import Config
+from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.study import stream
 from stratcal.campaign.surrogate import Surrogate, with_others
 from stratcal.methods import NUMERICS_VERSION
@@ -49,7 +49,7 @@ class SwarmGroups:
 
 
 def swarm_groups(
-    problem: Problem, observed: Floats, surrogate: Surrogate, config: Config
+    problem: Problem, observed: Floats, surrogate: Surrogate, config: BasinConfig
 ) -> SwarmGroups:
     settings, data = config.calibration, problem.observations
     columns = np.searchsorted(surrogate.fitted, data.output)
@@ -68,7 +68,7 @@ def swarm_groups(
 
 
 def calibrate(
-    runner: Runner, observed: Floats, kept: Ints, surrogate: Surrogate, config: Config
+    runner: Runner, observed: Floats, kept: Ints, surrogate: Surrogate, config: BasinConfig
 ) -> Calibration:
     count, parameters = config.calibration.swarms, runner.problem.model.parameters
     work = swarm_groups(runner.problem, observed, surrogate, config)

@@ -32,10 +32,10 @@ def findings(study: Study) -> Iterator[str]:
     if runs := sum(stages.values()):
         size = sum(np.prod(empty.shape[1:]) * empty.itemsize for empty in no_records.values())
         yield (
-            f"The campaign needs {runs:,} runs "
+            f"The campaign needs {'up to ' * bool(study.config.samplers)}{runs:,} runs "
             f"({', '.join(f'{stage} {count:,}' for stage, count in stages.items())}): "
-            f"{clock(runs * seconds)} on one core, which ranks share, "
-            f"and {runs * size / 1e6:,.0f} MB of disk."
+            f"{clock(runs * seconds)} on one core, which ranks share"
+            + ("." if study.config.samplers else f", and {runs * size / 1e6:,.0f} MB of disk.")
         )
     else:
         yield "It can be simulated. A campaign needs both priors and observations."

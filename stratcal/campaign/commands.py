@@ -2,43 +2,54 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from stratcal.arrays import Arrays
 from stratcal.campaign.members import read_members
 from stratcal.campaign.runs import DeviceChoice, Runner, batch_size, simulation
 from stratcal.campaign.study import Study
-from stratcal.campaign.workflow import conduct
-from stratcal.errors import InputError
+from stratcal.campaign.workflow import conduct_chains, conduct_swarms
+from stratcal.errors import InputError, abridged
 from stratcal.files import check_writable
 from stratcal.formats.table import write_table
-from stratcal.models.basin.model import Basin
 from stratcal.parallel.job import Job
 
 USUAL_RUN_SECONDS = 0.02
 
 
-def run_campaign(job: Job, study: Study, folder: Path, device: DeviceChoice) -> Path:
-    """Returns the report's path."""
+def run_campaign(
+    job: Job, study: Study, folder: Path, device: DeviceChoice
+) -> tuple[Path, list[str]]:
+    """Returns the report's path, and the samplers that did not converge."""
     # Imported on the root alone, and only when there is something to label or draw.
     import xarray as xr
 
-    from stratcal.campaign.results import result_groups
+    from stratcal.campaign.chain_results import chain_result_groups
+    from stratcal.campaign.swarm_results import swarm_result_groups
     from stratcal.report.page import write_report
     from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
 
-    runs = sum(study.planned_runs().values())
+    config, unconverged = study.config, []
+    runs = f"{'up to ' * bool(config.samplers)}{sum(study.planned_runs().values()):,} runs"
     work = simulation(study.problem.model, device, job.gpu)
     ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
-    print(f"{study.config.title}: {runs:,} runs on {ranks}, kept in {folder}", flush=True)
+    print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
     for remark in study.problem.remarks:
         print(remark, flush=True)
     if not study.problem.predicted.size:
         print("There are no [sites], so predictions.csv will be empty.", flush=True)
     with job.driver(folder) as driver:
-        outcome = conduct(study, Runner(driver, study.problem, work))
-        tree = xr.DataTree.from_dict(result_groups(study, outcome))
+        runner = Runner(driver, study.problem, work)
+        if config.samplers:
+            outcome = conduct_chains(study, runner)
+            unconverged = [name for name, found in outcome.samples.items() if not found.converged]
+            groups = chain_result_groups(study, outcome)
+        else:
+            groups = swarm_result_groups(study, conduct_swarms(study, runner))
+        tree = xr.DataTree.from_dict(groups)
         write_netcdf(folder / FILE_NAME, tree)
         write_predictions(folder / "predictions.csv", tree)
-        return write_report(folder)
+        return write_report(folder), unconverged
 
 
 def simulate_members(
@@ -65,14 +76,16 @@ def simulate_members(
 
     with job.driver(None) as driver:
         found = driver.map("simulate", work, values, batch_size(work, USUAL_RUN_SECONDS), read)
+    if (failed := np.flatnonzero(~np.isfinite(found["outputs"]).all(axis=1))).size:
+        numbers = abridged([str(index + 1) for index in failed])
+        print(f"{failed.size} of {len(values)} runs failed, and give NaN: members {numbers}")
     if table:
         names = [problem.outputs[index].name for index in problem.tabled]
         write_table(table, names, (row.round(6).tolist() for row in found["outputs"]))
     if netcdf:
         import xarray as xr
 
-        from stratcal.models.basin.datasets import records_dataset
+        from stratcal.campaign.results import simulation_dataset
         from stratcal.store.results import write_netcdf
 
-        assert isinstance(model, Basin)
-        write_netcdf(netcdf, xr.DataTree(records_dataset(model, values, found)))
+        write_netcdf(netcdf, xr.DataTree(simulation_dataset(model, values, found)))

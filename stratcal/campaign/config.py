@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from stratcal.campaign.schema import Config
+from stratcal.campaign.schema import KINDS, Config
 from stratcal.errors import InputError
 from stratcal.problem.priors import is_prior
 
@@ -26,8 +26,14 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     table.setdefault("title", path.stem)
     for override in overrides:
         _apply(table, override)
+    kind = table["model"].get("kind") if isinstance(table.get("model"), dict) else None
+    if not (isinstance(kind, str) and kind in KINDS):
+        choices = " or ".join(f'kind = "{name}"' for name in KINDS)
+        raise InputError(f"{path}: model.kind: give a [model] table with {choices}")
     try:
-        return Config.model_validate(table, context={"data": Path(str(table["data"])).expanduser()})
+        return KINDS[kind].model_validate(
+            table, context={"data": Path(str(table["data"])).expanduser()}
+        )
     except ValidationError as error:
         faults = [f"{path}: {_describe(fault)}" for fault in error.errors()]
         if len(faults) > MOST_FAULTS:
@@ -93,8 +99,8 @@ def _apply(table: Table, override: str) -> None:
 
 def _describe(fault: ErrorDetails) -> str:
     steps = [step for step in fault["loc"] if not BRANCH.fullmatch(str(step))]
-    if steps[:1] == ["observations"]:
-        del steps[2:3]  # the data set's kind
+    if steps[:1] in (["observations"], ["samplers"]):
+        del steps[2:3]  # the table's kind or method
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(
         "."
     )
@@ -103,8 +109,10 @@ def _describe(fault: ErrorDetails) -> str:
             problem = fault["msg"].removeprefix("Value error, ")
         case "missing":
             problem = "missing; add it"
-        case "union_tag_not_found" | "union_tag_invalid":
-            problem = 'give kind = "map" or kind = "wells"'
+        case "union_tag_not_found":
+            problem = f"{fault['ctx']['discriminator']} is missing; add it"
+        case "union_tag_invalid":
+            problem = "{discriminator} must be one of {expected_tags}".format(**fault["ctx"])
         case "model_type" | "model_attributes_type" | "dict_type":
             problem = f"should be a table, such as {{ key = value }}, not {fault['input']!r:.60}"
         case _:

@@ -29,15 +29,7 @@ class Simulation:
     fingerprint: str
 
     def __call__(self, values: Floats) -> Arrays:
-        records = self.model.simulate(values, self.device)
-        for record in records.values():
-            if (failed := ~np.isfinite(record.reshape(len(values), -1)).all(axis=1)).any():
-                member = zip(self.model.parameters.names, values[failed][0], strict=True)
-                raise InputError(
-                    "the model's numbers overflowed; check the units and narrow the priors. "
-                    f"The member had {', '.join(f'{name} = {value:g}' for name, value in member)}"
-                )
-        return records
+        return self.model.simulate(values, self.device)
 
 
 def simulation(model: Model, choice: DeviceChoice, has_gpu: bool) -> Simulation:
@@ -92,13 +84,28 @@ class Runner:
 
     def __init__(self, driver: Driver, problem: Problem, work: Simulation) -> None:
         self.driver, self.problem, self.work = driver, problem, work
-        self.batch = batch_size(work, cpu_seconds(work.model, work.model.parameters.median()))
+        member = work.model.parameters.median()
+        work.model.simulate(member[:0], "cpu")  # compiles
+        self.batch = batch_size(work, cpu_seconds(work.model, member))
 
-    def at_values(self, stage: str, values: Floats) -> Floats:
+    def attempt(self, stage: str, values: Floats) -> Floats:
+        """A failed run gives NaN."""
+
         def read(records: Arrays) -> Arrays:
             return {"outputs": self.problem.observe(records)}
 
         return self.driver.map(stage, self.work, values, self.batch, read)["outputs"]
+
+    def at_values(self, stage: str, values: Floats) -> Floats:
+        """For stages that cannot do without any of their runs."""
+        outputs = self.attempt(stage, values)
+        if (failed := ~np.isfinite(outputs).all(axis=1)).any():
+            member = zip(self.work.model.parameters.names, values[failed][0], strict=True)
+            raise InputError(
+                f"{stage}: the model failed; check the units and narrow the priors. "
+                f"The member had {', '.join(f'{name} = {value:g}' for name, value in member)}"
+            )
+        return outputs
 
     def at_germs(self, stage: str, germs: Floats) -> Floats:
         return self.at_values(stage, self.problem.model.parameters.values(germs))

@@ -1,13 +1,21 @@
 """A config's top level, and the settings of each stage."""
 
+from abc import abstractmethod
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from stratcal.campaign.sampler_schema import SamplerSettings, StoppingSettings, TemperingSettings
 from stratcal.methods.calibration.model_error import MIN_RUNS
-from stratcal.models.basin.data_schema import DataSet, Sites
+from stratcal.models.aquifer.data_schema import DataSet as AquiferData
+from stratcal.models.aquifer.problem import aquifer_problem
+from stratcal.models.aquifer.schema import AquiferSettings
+from stratcal.models.basin.data_schema import DataSet as BasinData
+from stratcal.models.basin.data_schema import Sites
+from stratcal.models.basin.problem import basin_problem
 from stratcal.models.basin.schema import BasinSettings
+from stratcal.problem.model import Problem
 from stratcal.problem.schema import Count, InputFile, Positive, Section
 
 MOST_RUNS = 2_000_000
@@ -54,13 +62,43 @@ class CalibrationSettings(Section):
 
 
 class Config(Section):
+    """What configs of every kind of model share."""
+
     title: str
     data: Path  # the folder of the input files
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
+    observations: dict[str, Any] = {}
+    truth: Truth | None = None
+    samplers: dict[str, SamplerSettings] = {}
+    stopping: StoppingSettings = StoppingSettings()
+
+    @abstractmethod
+    def problem(self) -> Problem: ...
+
+
+class BasinConfig(Config):
+    """Without samplers, its campaign is screening, a surrogate and swarms."""
+
     model: BasinSettings
     sites: Sites = Sites()
-    observations: dict[str, DataSet] = Field(default_factory=dict)
-    truth: Truth | None = None
+    observations: dict[str, BasinData] = {}
     screening: ScreeningSettings = ScreeningSettings()
     surrogate: SurrogateSettings = SurrogateSettings()
     calibration: CalibrationSettings = CalibrationSettings()
+
+    def problem(self) -> Problem:
+        return basin_problem(self.model, self.sites, self.observations)
+
+
+class AquiferConfig(Config):
+    model: AquiferSettings
+    observations: dict[str, AquiferData] = {}
+    samplers: Annotated[dict[str, SamplerSettings], Field(min_length=1)] = {
+        "tempering": TemperingSettings(method="tempering")
+    }
+
+    def problem(self) -> Problem:
+        return aquifer_problem(self.model, self.observations)
+
+
+KINDS: dict[str, type[Config]] = {"basin": BasinConfig, "aquifer": AquiferConfig}

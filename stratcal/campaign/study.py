@@ -10,13 +10,13 @@ import numpy as np
 from stratcal.arrays import Floats
 from stratcal.campaign.config import load_config
 from stratcal.campaign.members import read_members
-from stratcal.campaign.schema import MOST_RUNS, Config
+from stratcal.campaign.schema import MOST_RUNS, BasinConfig, Config
 from stratcal.errors import InputError
 from stratcal.methods.surrogate.designs import sparse_grid_size
-from stratcal.models.basin.problem import basin_problem
 from stratcal.problem.model import Problem
 
 MOST_DATA = 3000
+PRIOR_RUNS = 500  # beside chains, for the bands before calibration
 
 
 def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
@@ -51,6 +51,8 @@ class Study:
                 f"{MOST_DATA:,}, since their errors' covariance grows as the square; "
                 "thin the maps with every = N"
             )
+        if config.samplers or not isinstance(config, BasinConfig):
+            return self._runs_of_chains()
         training = config.surrogate.runs
         if config.surrogate.design == "sparse_grid":
             training = sparse_grid_size(
@@ -68,11 +70,25 @@ class Study:
             "prediction": config.calibration.swarms,
         }
 
+    def _runs_of_chains(self) -> dict[str, int]:
+        """At most, since chains stop at their targets."""
+        for name, settings in self.config.samplers.items():
+            try:
+                settings.sampler(self.problem.model.parameters.bounded)
+                if settings.needs_coarse and not self.problem.coarse:
+                    raise InputError('the model has no coarse grid; set two_stage.first = "chaos"')
+            except InputError as error:
+                raise InputError(f"{self.path}: samplers.{name}: {error}") from None
+        return {
+            "prior": PRIOR_RUNS,
+            "chains": len(self.config.samplers) * self.config.stopping.budget,
+        }
+
 
 def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
     config = load_config(path, overrides)
     try:
-        problem = basin_problem(config.model, config.sites, config.observations)
+        problem = config.problem()
         return Study(path, config, problem, _truth(config, problem))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

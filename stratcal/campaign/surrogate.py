@@ -1,22 +1,20 @@
 """The surrogate stages: training runs, control runs and the fit."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints, Mask
+from stratcal.campaign.calls import stored_call
 from stratcal.campaign.runs import Runner
-from stratcal.campaign.schema import Config
+from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.study import stream
-from stratcal.methods import NUMERICS_VERSION
 from stratcal.methods.surrogate.designs import sobol_design, sparse_grid
 from stratcal.methods.surrogate.expansion import Expansion, Trials
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 from stratcal.methods.surrogate.threshold_fit import fit_thresholded
 from stratcal.problem.germs import draw
-from stratcal.store.fingerprint import fingerprint
 
 
 @dataclass(frozen=True)
@@ -28,36 +26,20 @@ class Surrogate:
     control_residuals: Floats  # model minus surrogate, for the fitted outputs
 
 
-FITS: dict[str, Callable[..., tuple[Expansion, Trials]]] = {
-    "sparse": fit_sparse,
-    "thresholded": fit_thresholded,
-}
+def _fit(method: str, *arguments: Any) -> Arrays:
+    fit: Any = fit_thresholded if method == "thresholded" else fit_sparse
+    expansion, trials = fit(*arguments)
+    return asdict(expansion) | asdict(trials)
 
 
-@dataclass(frozen=True)
-class Fit:
-    """One fit as the driver's work, so that it is stored like a run."""
-
-    method: str
-    arguments: tuple[Any, ...]
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(NUMERICS_VERSION, self)
-
-    def __call__(self, _: Floats) -> Arrays:
-        expansion, trials = FITS[self.method](*self.arguments)
-        return {name: array[None] for name, array in (asdict(expansion) | asdict(trials)).items()}
-
-
-def with_others(germs: Floats, kept: Ints, config: Config) -> Floats:
+def with_others(germs: Floats, kept: Ints, config: BasinConfig) -> Floats:
     """Freezes the screened-out parameters at their medians, if the config says so."""
     if config.screening.others == "vary":
         return germs
     return np.where(np.isin(np.arange(germs.shape[1]), kept), germs, 0.0)
 
 
-def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
+def build_surrogate(runner: Runner, kept: Ints, config: BasinConfig) -> Surrogate:
     settings, bounded = config.surrogate, runner.problem.model.parameters.bounded
     design, fitted = _design(bounded, kept, config), runner.problem.wanted
     outputs = runner.at_germs("training", design)[:, fitted]
@@ -70,14 +52,14 @@ def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
         arguments += settings.thresholds, held_germs, held_outputs
     elif (screened := np.delete(design, kept, axis=1)).any():
         arguments += (screened,)
-    stored = runner.driver.map("fit", Fit(settings.fit, arguments), np.zeros((1, 1)), batch=1)
-    expansion = Expansion(*(stored[field.name][0] for field in fields(Expansion)))
-    trials = Trials(*(stored[field.name][0] for field in fields(Trials)))
+    stored = stored_call(runner.driver, "fit", _fit, settings.fit, *arguments)
+    expansion = Expansion(*(stored[field.name] for field in fields(Expansion)))
+    trials = Trials(*(stored[field.name] for field in fields(Trials)))
     residuals = held_outputs - expansion(held_germs)
     return Surrogate(expansion, trials, fitted, control_outputs, residuals)
 
 
-def _design(bounded: Mask, kept: Ints, config: Config) -> Floats:
+def _design(bounded: Mask, kept: Ints, config: BasinConfig) -> Floats:
     settings = config.surrogate
     if settings.design == "sobol":
         # With every parameter varying, these runs outlive any change to the data or the ranking.

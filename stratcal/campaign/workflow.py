@@ -1,4 +1,4 @@
-"""The whole campaign. Giving it again replays it, and the driver skips what is stored."""
+"""Whole campaigns. Giving one again replays it, and the driver skips what is stored."""
 
 from dataclasses import dataclass
 
@@ -7,31 +7,65 @@ import numpy as np
 from stratcal.arrays import Floats
 from stratcal.campaign.calibration import Calibration, calibrate
 from stratcal.campaign.runs import Runner
+from stratcal.campaign.sampling import run_sampler, sampler_stage
+from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.screening import Screening, screen
-from stratcal.campaign.study import Study, stream
+from stratcal.campaign.study import PRIOR_RUNS, Study, stream
 from stratcal.campaign.surrogate import Surrogate, build_surrogate
+from stratcal.methods.mcmc.sampling import Samples
+from stratcal.problem.germs import draw
+from stratcal.problem.likelihood import Likelihood
 
-STAGES = ("screening", "training", "control", "fit", "swarms", "prediction")
+SWARM_STAGES = ("screening", "training", "control", "fit", "swarms", "prediction")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Data:
+    likelihood: Likelihood
     true_outputs: Floats | None
-    observed: Floats
+
+
+@dataclass(frozen=True)
+class SwarmOutcome:
+    data: Data
     screening: Screening
     surrogate: Surrogate
     calibration: Calibration
 
 
-def conduct(study: Study, runner: Runner) -> Outcome:
+@dataclass(frozen=True)
+class ChainOutcome:
+    data: Data
+    prior_outputs: Floats
+    samples: dict[str, Samples]
+
+
+def conduct_swarms(study: Study, runner: Runner) -> SwarmOutcome:
+    config = study.config
+    assert isinstance(config, BasinConfig)
+    data = _begin(study, runner, SWARM_STAGES)
+    screening = screen(runner, config.screening, config.seed)
+    surrogate = build_surrogate(runner, screening.kept, config)
+    calibration = calibrate(runner, data.likelihood.observed, screening.kept, surrogate, config)
+    return SwarmOutcome(data, screening, surrogate, calibration)
+
+
+def conduct_chains(study: Study, runner: Runner) -> ChainOutcome:
+    config, parameters = study.config, study.problem.model.parameters
+    data = _begin(study, runner, ("prior", *map(sampler_stage, config.samplers)))
+    germs = draw(PRIOR_RUNS, parameters.bounded, stream(config.seed, "control"))
+    prior_outputs = runner.attempt("prior", parameters.values(germs))
+    samples = {name: run_sampler(runner, data.likelihood, name, config) for name in config.samplers}
+    return ChainOutcome(data, prior_outputs[np.isfinite(prior_outputs).all(axis=1)], samples)
+
+
+def _begin(study: Study, runner: Runner, stages: tuple[str, ...]) -> Data:
+    """Declares the stages, and makes whatever data are synthetic."""
     config, data = study.config, study.problem.observations
-    runner.driver.plan(("truth", *STAGES) if config.truth else STAGES)
+    runner.driver.plan(("truth", *stages) if config.truth else stages)
     true_outputs, observed = None, data.values
     if config.truth and study.truth is not None:
         true_outputs = runner.at_values("truth", study.truth)[0]
         noise = stream(config.seed, "noise").normal(0, data.errors) * config.truth.noisy
         observed = np.where(np.isnan(observed), true_outputs[data.output] + noise, observed)
-    screening = screen(runner, config.screening, config.seed)
-    surrogate = build_surrogate(runner, screening.kept, config)
-    calibration = calibrate(runner, observed, screening.kept, surrogate, config)
-    return Outcome(true_outputs, observed, screening, surrogate, calibration)
+    return Data(Likelihood(data.output, observed, data.errors), true_outputs)

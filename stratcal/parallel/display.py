@@ -32,7 +32,9 @@ def _bar(stage: Stage, console: Console) -> Iterator[Refresh]:
         console=console,
         refresh_per_second=2,
     )
-    task = bar.add_task(stage.name, total=stage.total, summary=_summary(stage))
+    task = bar.add_task(
+        stage.name, total=None if stage.note else stage.total, summary=_summary(stage)
+    )
 
     def refresh() -> None:
         bar.update(task, completed=stage.done, summary=_summary(stage))
@@ -55,12 +57,14 @@ def _lines(stage: Stage) -> Iterator[Refresh]:
         if time.monotonic() - last_line >= LINE_SECONDS:
             say(_summary(stage))
 
-    say(f"started, {stage.done}/{stage.total}")
+    say("started" if stage.note else f"started, {stage.done}/{stage.total}")
     yield refresh
     say(f"finished, {_summary(stage)}")
 
 
 def _summary(stage: Stage) -> str:
+    if stage.note:
+        return f"{stage.note}; {clock(stage.wall_seconds)}"
     text = f"{stage.done}/{stage.total} in {clock(stage.wall_seconds)}"
     if stage.reused:
         text += f", {stage.reused} reused"

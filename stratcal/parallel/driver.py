@@ -1,6 +1,7 @@
 """Maps work over rows on all ranks, and skips what is stored. This is all there is to restart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +27,21 @@ class Driver:
         self._crew = crew
         self._folder = folder
         self.progress = Progress(crew.ranks)
+        self._open: dict[str, Tally] = {}
 
     def plan(self, stages: Sequence[str]) -> None:
         """Declares stages in their order, so that status can show those still waiting."""
         for name in stages:
             self._stage(name)
+
+    @contextmanager
+    def open_ended(self, name: str) -> Iterator[Stage]:
+        """Makes one stage of all its maps in the block. Keep its `note` up to date."""
+        stage = self._stage(name)
+        stage.note = "starting"
+        with tallying(stage, 0) as self._open[name]:
+            yield stage
+        del self._open[name]
 
     def map(
         self, stage: str, work: Work, rows: Floats, batch: int, read: Read | None = None
@@ -45,7 +56,8 @@ class Driver:
         rows = np.asarray(rows, dtype=np.float64)
         gathering = Gathering(row_keys(work.fingerprint, rows), read)
         shards = Shards(self._folder, work.fingerprint) if self._folder else NoShards()
-        with tallying(self._stage(stage), len(rows)) as tally:
+        counting = nullcontext(self._open[stage]) if stage in self._open else None
+        with counting or tallying(self._stage(stage), len(rows)) as tally:
             tally.reused(len(rows) - len(gathering.missing))  # the duplicates
             for keys, results in shards.load(gathering.missing):
                 tally.reused(gathering.add(keys, results))

@@ -28,6 +28,7 @@ class Stage:
     reused: int = 0
     wall_seconds: float = 0.0
     task_seconds: float = 0.0
+    note: str = ""  # stands in for the counts where nobody knows the total beforehand
 
     @property
     def seconds_left(self) -> float | None:

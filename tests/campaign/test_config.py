@@ -20,7 +20,7 @@ REEF = "model.lithologies.evaporite.production"
         (f"{SAND}.kw_land={{unifrom=[1,2]}}", f"{SAND}.kw_land: unknown key 'unifrom'; did you"),
         ("model.elevation={unifrom=[1,2]}", "did you mean 'uniform'"),
         ("observations.well.fraction_eror=1", "observations.well: unknown key 'fraction_eror'"),
-        ("observations.well.kind=well", 'observations.well: give kind = "map" or'),
+        ("observations.well.kind=well", "well: 'kind' must be one of 'map', 'wells'"),
         ("model.sea_level.file=sea.csv", "model.sea_level.file: there is no file"),
         ("model.elevation.column=elevation", "did you mean 'elevation_m'"),
         (f"{RIVER}.supply[1]={{uniform=[5,5]}}", f"{RIVER}.supply[1]: the range 5 to 5 is empty"),

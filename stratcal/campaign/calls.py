@@ -1,0 +1,31 @@
+"""One costly call, such as a fit, stored like a run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.methods import NUMERICS_VERSION
+from stratcal.parallel.driver import Driver
+from stratcal.store.fingerprint import fingerprint
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Callable[..., Arrays]
+    arguments: tuple[Any, ...]
+    fingerprint: str
+
+    def __call__(self, _: Floats) -> Arrays:
+        return {
+            name: np.asarray(array)[None] for name, array in self.function(*self.arguments).items()
+        }
+
+
+def stored_call(
+    driver: Driver, stage: str, function: Callable[..., Arrays], *arguments: Any
+) -> Arrays:
+    work = Call(function, arguments, fingerprint(NUMERICS_VERSION, function.__name__, arguments))
+    return {name: array[0] for name, array in driver.map(stage, work, np.zeros((1, 1)), 1).items()}

@@ -1,0 +1,37 @@
+"""A sampler's stage: its warm-up and its chains, watched from the root."""
+
+from stratcal.campaign.runs import Runner, Simulation
+from stratcal.campaign.schema import Config
+from stratcal.campaign.workers import JobWorkers
+from stratcal.methods.mcmc.sampling import Samples, sample
+from stratcal.methods.mcmc.stopping import Check
+from stratcal.problem.likelihood import Likelihood
+from stratcal.store.fingerprint import fingerprint
+
+
+def sampler_stage(name: str) -> str:
+    return f"{name} chains"
+
+
+def run_sampler(runner: Runner, likelihood: Likelihood, name: str, config: Config) -> Samples:
+    settings, problem, stopping = config.samplers[name], runner.problem, config.stopping.rule()
+    coarse = None
+    if settings.needs_coarse and problem.coarse:
+        work = Simulation(problem.coarse, runner.work.device, fingerprint(problem.coarse.identity))
+        coarse = Runner(runner.driver, problem, work)
+    with runner.driver.open_ended(sampler_stage(name)) as stage:
+        workers = JobWorkers(runner, coarse, likelihood, stage, config.seed)
+
+        def watch(check: Check) -> None:
+            workers.diagnosis = (
+                f"R-hat {check.rhat:.3f}, MPSRF {check.mpsrf:.3f}, ESS {check.ess:.0f}"
+            )
+
+        samples = sample(
+            settings.sampler(problem.model.parameters.bounded), workers, stopping, watch
+        )
+        workers.diagnosis += ", targets met" if samples.converged else ", budget spent"
+        if failed := samples.counts["failed"]:
+            workers.diagnosis += f", {failed:,} failed runs"
+        workers.show_progress()
+    return samples

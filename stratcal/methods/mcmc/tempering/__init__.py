@@ -1,0 +1,1 @@
+"""The default sampler: tempering, with moves that follow the posterior on a learnt emulator."""
