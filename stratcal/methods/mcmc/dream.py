@@ -12,6 +12,8 @@ from stratcal.methods.mcmc.dream_move import DreamMove
 from stratcal.problem.likelihood import log_density
 
 ARCHIVE = 4000  # states
+# In plain proportion to the distance, half of the moves would go to rates that achieve little.
+PREFERENCE = 6
 LEAST_CHANCE = 0.05  # of a crossover rate, before the chances are made to sum to 1
 MEMORY = 0.7  # the weight of earlier rounds in the crossover's record
 RESETS_UNTIL = 0.75  # of warm-up, which leaves a copy time to part from its original
@@ -72,10 +74,10 @@ class _Tuner:
         return chains
 
     def _tune_crossover(self, tried: Floats, jumped: Floats) -> None:
-        """Each rate's chance follows the mean squared distance that it has moved the chains."""
+        """Favours the rate that has moved the chains farthest."""
         self.tried, self.jumped = MEMORY * self.tried + tried, MEMORY * self.jumped + jumped
         if self.tried.all() and self.jumped.any():
-            distance = self.jumped / self.tried
+            distance = (self.jumped / self.tried) ** PREFERENCE
             chances = np.maximum(distance / distance.sum(), LEAST_CHANCE)
             self.proposal = replace(self.proposal, crossover=tuple(chances / chances.sum()))
 

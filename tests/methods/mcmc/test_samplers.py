@@ -7,6 +7,7 @@ from stratcal.methods.mcmc.chains import Proposal
 from stratcal.methods.mcmc.dream import Dream
 from stratcal.methods.mcmc.random_walk import RandomWalk
 from stratcal.methods.mcmc.sampling import Sampler
+from stratcal.methods.mcmc.tempering.sampler import Tempering
 from stratcal.methods.mcmc.two_stage import TwoStage
 from stratcal.problem.likelihood import log_density
 from tests.methods.mcmc.known_answers import CASES, assert_known_answer, draw
@@ -18,6 +19,10 @@ IN_TURN = {"linear": 1000, "failing": 1000}  # too slow for the twisted case, bu
 
 # Each sampler, and the steps that it takes on each case that it claims.
 SAMPLERS = {
+    "tempering": (
+        Tempering(chains=16, particles=100, polishing=1),
+        {"linear": 200, "failing": 300, "twisted": 300},
+    ),
     "random walk": (RandomWalk(**MANY), ONE_MODE),
     "paper's two-stage": (RandomWalk(**MANY, adapt=False, two_stage=TwoStage(error=1.5)), ONE_MODE),
     "two-stage walk": (RandomWalk(**MANY, two_stage=TwoStage()), ONE_MODE),
@@ -41,6 +46,12 @@ def test_sampler_finds_the_known_answer(name, case, length):
 def test_dream_without_an_archive_finds_the_twisted_gaussian():
     sampler = Dream(**PAPER | {"chains": 32, "warm_up_steps": 1000}, dimensions=2)
     assert_known_answer(draw(sampler, CASES["twisted"], 30_000), CASES["twisted"])
+
+
+@pytest.mark.slow
+def test_tempering_finds_both_modes_in_proportion():
+    sampler = Tempering(groups=2, chains=100, polishing=1)
+    assert_known_answer(draw(sampler, CASES["two modes"], 3000), CASES["two modes"])
 
 
 @dataclass(frozen=True)

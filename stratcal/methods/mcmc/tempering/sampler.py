@@ -30,7 +30,7 @@ LEAST_SHARE = 0.05
 @dataclass(frozen=True)
 class Tempering:
     groups: int = 4  # each is an island, and starts its own chains
-    chains: int = 4
+    chains: int = 8
     particles: int = 250  # on an island; rounded up to whole tasks
     polishing: int = 4  # at most so many more rounds of learning, on the posterior itself
 
