@@ -22,6 +22,9 @@ def band_contents(results: Results) -> Blocks:
             "warning",
         )
     yield Paragraph(f"The bands count {listing(counts[True])}.")
+
+
+def scale_of_bands(results: Results) -> Blocks:
     if not results.has_truth:
         yield Paragraph(
             "They are bands of the model's value at the scale of its grid, "

@@ -16,6 +16,7 @@ BASEMENT = "#e6dfdc"
 
 # After Okabe and Ito.
 DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+SAMPLERS = tuple(colour for colour in DISTINCT if colour != TRUTH)
 PROCESSES = {
     "supply": "#0072b2",
     "production": "#009e73",

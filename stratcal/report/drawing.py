@@ -67,15 +67,15 @@ def new_axes(
     return figure.add_axes((left / wide, bottom / high, width / wide, height / high))
 
 
-def named_rows(names: Sequence[str], width: float, **margins: float) -> Axes:
+def named_rows(names: Sequence[str], width: float, row: float = ROW, **margins: float) -> Axes:
     """Axes with a named row at y = 0, 1, ... from the top down."""
     labels = [shortened(name) for name in names]
-    axes = new_axes(width, ROW * len(labels), LETTER * max(map(len, labels)) + 0.2, **margins)
+    axes = new_axes(width, row * len(labels), LETTER * max(map(len, labels)) + 0.2, **margins)
     axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
     # Plain text is drawn several times as fast as ticks.
     place = axes.get_yaxis_transform()
-    for row, label in enumerate(labels):
-        axes.text(-0.06 / width, row, label, ha="right", va="center", size=8, transform=place)
+    for y, label in enumerate(labels):
+        axes.text(-0.06 / width, y, label, ha="right", va="center", size=8, transform=place)
     return axes
 
 
@@ -87,12 +87,12 @@ def plain_log_ticks(axis: Axis) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def finish(axes: Axes, title: str, show_title: bool = True) -> Panel:
+def finish(axes: Axes, title: str, show_title: bool = True, pad: float | None = None) -> Panel:
     figure = axes.figure
     assert isinstance(figure, Figure)
     if show_title:
         room = figure.get_figwidth() * (1 - axes.get_position().x0)
-        axes.set_title(shortened(title, int(room / (1.1 * LETTER))))
+        axes.set_title(shortened(title, int(room / (1.1 * LETTER))), pad=pad)
     svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     encoded = b64encode(NOT_XML.sub(" ", svg.getvalue()).encode()).decode()

@@ -1,4 +1,4 @@
-"""Maps of the basin's grid, with its wells."""
+"""Maps with a colour bar, and the basin's wells on them."""
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,22 @@ def draw_map(
     scale: Normalize | None = None,
     size: float = 2.2,
 ) -> Axes:
-    west, east, south, north = grid_extent(results)
+    axes = draw_image(grid_extent(results), image, label, colours, scale, size)
+    for blind, sites in results.sites.groupby("blind"):
+        shape, face, edge = ("s", "white", INK) if blind else ("o", INK, "white")
+        axes.plot(sites.x, sites.y, shape, ms=2.5 + size, mfc=face, mec=edge, mew=0.7)
+    return axes
+
+
+def draw_image(
+    frame: Extent,
+    image: Image,
+    label: str,
+    colours: str | Colormap,
+    scale: Normalize | None,
+    size: float,
+) -> Axes:
+    west, east, south, north = frame
     sides = np.array([east - west, north - south])
     # A strip of a grid is stretched, or it would be too thin to read.
     width, height = size * np.maximum(sides / sides.max(), 0.35)
@@ -71,9 +86,6 @@ def draw_map(
     for axis, inches in ((axes.xaxis, width), (axes.yaxis, height)):
         axis.set_major_locator(MaxNLocator(int(2 * inches), steps=[1, 2, 5, 10]))
     axes.spines[:].set_visible(True)
-    for blind, sites in results.sites.groupby("blind"):
-        shape, face, edge = ("s", "white", INK) if blind else ("o", INK, "white")
-        axes.plot(sites.x, sites.y, shape, ms=2.5 + size, mfc=face, mec=edge, mew=0.7)
     return axes
 
 

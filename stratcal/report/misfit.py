@@ -16,6 +16,10 @@ UNREACHED = (
     "Either the model cannot reach these data with the kept parameters and their priors, or the "
     "errors are larger than stated."
 )
+UNSAMPLED = (
+    "Either the chains have not found the models that fit, or the model and its priors cannot "
+    "reach these data, or the errors are larger than stated."
+)
 BLURRED = (
     "The surrogate's own error is large enough to explain that, so these data are not used in "
     "full. A higher screening.keep or surrogate.runs may help."
@@ -38,12 +42,13 @@ class Fit:
 
 
 def fit_warnings(results: Results) -> Blocks:
-    causes: dict[str, list[str]] = {UNREACHED: [], BLURRED: []}
+    unreached = UNSAMPLED if results.by_chains else UNREACHED
+    causes: dict[str, list[str]] = {unreached: [], BLURRED: []}
     for fit in _fits(results):
         if fit.after > POOR_FIT * fit.error:
             is_explained = fit.after <= POOR_FIT * np.hypot(fit.error, fit.surrogate)
             name = f"{fit.quantity} in “{fit.dataset}” ({fit.after / fit.error:.1f} times)"
-            causes[BLURRED if is_explained else UNREACHED].append(name)
+            causes[BLURRED if is_explained else unreached].append(name)
     for cause, poor in causes.items():
         if poor:
             text = f"The misfit is well above the stated error for {listing(poor)}. {cause}"
@@ -51,23 +56,25 @@ def fit_warnings(results: Results) -> Blocks:
 
 
 def misfits(results: Results) -> Blocks:
+    has_surrogate = not results.by_chains
     yield Table(
         "Fit to the data",
         "Root-mean-square misfits of the median prediction, before and after calibration, and of "
         "a typical single calibrated model. A ratio near 1 is as good as the stated errors allow.",
         [
             *("Data set", "Quantity", "Misfit ÷ stated error", "Misfit before", "Misfit after"),
-            *("Stated error", "Surrogate's error", "Misfit of one model", "Values"),
+            "Stated error",
+            *["Surrogate's error"] * has_surrogate,
+            *("Misfit of one model", "Values"),
         ],
         [
             [
                 fit.dataset,
-                quantity_name(fit.quantity, fit.unit),
+                quantity_name(fit.quantity, fit.unit) if results.is_basin else fit.quantity,
                 f"{fit.after / fit.error:.1f}",
-                *(
-                    number(size, 2)
-                    for size in (fit.before, fit.after, fit.error, fit.surrogate, fit.one_model)
-                ),
+                *(number(size, 2) for size in (fit.before, fit.after, fit.error)),
+                *[number(fit.surrogate, 2)] * has_surrogate,
+                number(fit.one_model, 2),
                 f"{fit.values:,}",
             ]
             for fit in _fits(results)
@@ -80,7 +87,7 @@ def misfits(results: Results) -> Blocks:
 def _fits(results: Results) -> Iterator[Fit]:
     kinds = results.data.groupby(["dataset", "quantity", "unit"], sort=False)
     for (dataset, quantity, unit), data in kinds:
-        members = results["calibration/outputs"][:, data.index] - data.value.to_numpy()
+        members = results.member_outputs(data.index) - data.value.to_numpy()
         yield Fit(
             dataset,
             quantity,

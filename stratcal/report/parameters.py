@@ -31,7 +31,7 @@ def box_plots(results: Results) -> Blocks:
     kept = results.kept.head(MOST_BOXES)
     low, first, median, third, high, truth = np.transpose(
         [
-            _in_prior(results, at, [*np.percentile(results.members(at), (5, 25, 50, 75, 95)), true])
+            in_prior(results, at, [*np.percentile(results.members(at), (5, 25, 50, 75, 95)), true])
             for at, true in kept.truth.items()
         ]
     )
@@ -76,7 +76,7 @@ def parameter_table(results: Results) -> Blocks:
     for one in results.kept.itertuples():
         values = [*np.percentile(results.members(one.Index), (5, 50, 95))]
         values += [one.truth] * results.has_truth
-        words = [one.label, one.process, unit_name(one.unit), _prior_in_words(one.prior)]
+        words = [one.label, one.process, unit_name(one.unit), prior_in_words(one.prior)]
         rows.append([*words, *map(number, values)])
     ages = [f"age{n} is {span(*ends)}" for n, ends in enumerate(pairwise(results.ages), 1)]
     yield Table(
@@ -93,12 +93,12 @@ def parameter_table(results: Results) -> Blocks:
     )
 
 
-def _in_prior(results: Results, parameter: int, values: Floats | list[float]) -> Floats:
+def in_prior(results: Results, parameter: int, values: Floats | list[float]) -> Floats:
     """The prior's cumulative probability, in percent, which serves unbounded priors too."""
-    return 100 * np.interp(values, *_prior_curve(results, parameter))
+    return 100 * np.interp(values, *prior_curve(results, parameter))
 
 
-def _prior_curve(results: Results, parameter: int) -> tuple[Floats, Floats]:
+def prior_curve(results: Results, parameter: int) -> tuple[Floats, Floats]:
     """Values and their cumulative probabilities, out to the prior's ends where it has any."""
     low, high = results.parameters.loc[parameter, ["low", "high"]]
     values = np.r_[low, results["parameters/prior_quantile"][:, parameter], high]
@@ -108,10 +108,10 @@ def _prior_curve(results: Results, parameter: int) -> tuple[Floats, Floats]:
 
 def _histogram(results: Results, parameter: Any) -> Panel:
     members = results.members(parameter.Index)
-    reach = np.r_[members, _prior_curve(results, parameter.Index)[0]]
+    reach = np.r_[members, prior_curve(results, parameter.Index)[0]]
     edges = np.linspace(reach.min(), reach.max(), 25)
     axes = new_axes(1.95, 1.7, left=0.5, right=0.3, top=0.1, bottom=0.6)
-    prior = np.diff(_in_prior(results, parameter.Index, edges))
+    prior = np.diff(in_prior(results, parameter.Index, edges))
     axes.stairs(prior, edges, fill=True, color=PRIOR)
     axes.stairs(100 * np.histogram(members, edges)[0] / members.size, edges, fill=True, color=BAND)
     axes.stairs(prior, edges, color=GREY, lw=0.6)
@@ -125,7 +125,7 @@ def _histogram(results: Results, parameter: Any) -> Panel:
     return finish(axes, parameter.label, show_title=False)
 
 
-def _prior_in_words(prior: str) -> str:
+def prior_in_words(prior: str) -> str:
     ((kind, given),) = (item for item in json.loads(prior).items() if item[0] != "name")
     if isinstance(given, dict):
         numbers = ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in given.items())

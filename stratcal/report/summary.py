@@ -1,6 +1,7 @@
 """The answer: what was calibrated to what, and what it predicts."""
 
 from stratcal.report.content import Blocks, Paragraph, Table
+from stratcal.report.verdict import source_of_bands
 from stratcal.report.view import Results
 from stratcal.report.wording import capped, count, listing, measure, quantity_name, span
 
@@ -16,9 +17,7 @@ def overview(results: Results) -> Blocks:
     yield Paragraph(
         f"A basin model of {grid['nx']} by {grid['ny']} cells of {grid['cell_km']:g} km, from "
         f"{span(ages[0], ages[-1])}, was calibrated to {listing(datasets)}. "
-        f"Of its {count(len(results.parameters), 'uncertain parameter')}, the calibration "
-        f"adjusted {len(results.kept)}. The bands come from "
-        f"{len(results['calibration/misfit']):,} calibrated models, each run in full."
+        + _method(results)
         + (" This is a synthetic test, so the truth is known." if results.has_truth else ""),
         "lead",
     )
@@ -52,6 +51,16 @@ def whole_columns(results: Results) -> Blocks:
         rows,
         text_columns=2,
         main_column=3,
+    )
+
+
+def _method(results: Results) -> str:
+    parameters = count(len(results.parameters), "uncertain parameter")
+    if results.by_chains:
+        return f"It has {parameters}, with none screened out. {source_of_bands(results)}"
+    return (
+        f"Of its {parameters}, the calibration adjusted {len(results.kept)}. The bands come from "
+        f"{len(results['calibration/misfit']):,} calibrated models, each run in full."
     )
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import pandas as pd
 import xarray as xr
 
 from stratcal.arrays import Floats
+from stratcal.report.colours import SAMPLERS
+from stratcal.report.samplers import Sampler
 
 
 class Results:
@@ -17,6 +20,8 @@ class Results:
         self.tree = tree
         self.config: dict[str, Any] = json.loads(tree.attrs["config"])
         self.has_truth = "truth" in tree.children
+        self.is_basin = "basin" in tree.children
+        self.by_chains = "posterior" in tree.children
 
     def __getitem__(self, path: str) -> np.ndarray:
         return np.asarray(self.tree[path].values)
@@ -27,7 +32,7 @@ class Results:
 
     @property
     def freezes_others(self) -> bool:
-        has_others = len(self.kept) < len(self.parameters)
+        has_others = not self.by_chains and len(self.kept) < len(self.parameters)
         return has_others and self.config["screening"]["others"] == "freeze"
 
     @cached_property
@@ -35,9 +40,15 @@ class Results:
         """Indexed by position along `output`. A blind output is at a site that has no data."""
         table = self._table("output", "outputs", "predictions")
         table["truth"] = self["truth/outputs"] if self.has_truth else np.nan
-        table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
+        if self.is_basin:
+            table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
+        else:
+            table["quantity"] = table.quantity.str.replace("_", " ")
         with_data = table.site.iloc[self["observed_data/output_index"]]
         table["blind"] = (table.site != "") & ~table.site.isin(with_data)
+        # Chains draw from the full model, so no surrogate's error blurs them.
+        if self.by_chains:
+            return table.assign(control_rmse=0.0)
         return table.join(self._surrogate_errors())
 
     @cached_property
@@ -70,6 +81,26 @@ class Results:
     def members(self, parameter: int) -> Floats:
         return self["calibration/parameters"][:, parameter]
 
+    def member_outputs(self, columns: pd.Index) -> Floats:
+        """(member, output), for the models that the bands come from."""
+        if self.by_chains:
+            return self.samplers[0].some_outputs(columns)
+        return self["calibration/outputs"][:, columns]
+
+    @cached_property
+    def samplers(self) -> list[Sampler]:
+        """The leading one, which gave the bands and the maps, comes first."""
+        others = self.tree["samplers"].children.values() if "samplers" in self.tree else ()
+        return [
+            Sampler(node, self.config, colour)
+            for node, colour in zip([self.tree, *others], cycle(SAMPLERS))
+        ]
+
+    @property
+    def compared(self) -> list[Sampler]:
+        """As many samplers as a figure has colours for."""
+        return self.samplers[: len(SAMPLERS)]
+
     def _surrogate_errors(self) -> pd.DataFrame:
         """For the outputs that were fitted, with their columns in the surrogate's arrays."""
         table = self._table("fitted", "surrogate").rename_axis("column").reset_index()
@@ -80,6 +111,7 @@ class Results:
             {
                 name: array.values
                 for group in groups
+                if group in self.tree.children
                 for name, array in self.tree[group].data_vars.items()
                 if array.dims == (dimension,)
             }

@@ -5,11 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 LONGEST_LABEL = 36
+ABSENT = "n/a"
 
 
 def number(value: float, digits: int = 3) -> str:
     """So many significant digits, or all of those before the point."""
     return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0.0:.{digits}g}"
+
+
+def ratio(value: float) -> str:
+    """A diagnostic that should be just above 1, and that stuck chains make infinite or NaN."""
+    if not np.isfinite(value):
+        return "undefined" if np.isnan(value) else "infinite"
+    return f"{value:.3f}" if value < 2 else number(value)
 
 
 def measure(value: float, unit: str) -> str:

@@ -1,0 +1,112 @@
+"""How the chains moved, and how they came to agree."""
+
+import math
+
+import numpy as np
+
+from stratcal.report.colours import DISTINCT, GREY, INK
+from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing import finish, named_rows, new_axes, plain_log_ticks
+from stratcal.report.samplers import Sampler
+from stratcal.report.view import Results
+from stratcal.report.wording import capped, number, shortened, unit_name
+
+STEPS = "steps of each chain since warm-up"
+STAGES = ("Passed by the first stage", "Accepted by the full model", "Accepted overall")
+TRACED_PARAMETERS, TRACED_CHAINS, TRACED_DRAWS = 2, 6, 250
+
+
+def sampler_keys(results: Results) -> list[Key]:
+    return [Key(one.name, one.colour, "line") for one in results.compared]
+
+
+def by_iteration(results: Results) -> Blocks:
+    targets = results.config["stopping"]
+    yield Plate(
+        "Convergence by iteration",
+        "Each dot is a check. MPSRF looks at the worst combination of parameters, so it lies above "
+        "the largest PSRF of any one. Checks that gave no finite value, as stuck chains do, are "
+        "left out." + capped(len(results.compared), len(results.samplers), "samplers"),
+        [
+            _history(results, *panel)
+            for panel in (
+                ("MPSRF and largest PSRF", "factor (no unit)", targets["mpsrf"], "mpsrf", "psrf"),
+                ("Largest R-hat", "R-hat (no unit)", targets["rhat"], "rhat"),
+                ("Least ESS", "effective sample size (draws)", targets["ess"], "ess"),
+            )
+        ],
+        [*sampler_keys(results), Key("largest PSRF", GREY, "dashes"), Key("target", INK, "line")],
+    )
+
+
+def acceptance(results: Results) -> Blocks:
+    samplers, panels = results.compared, []
+    is_staged = any(one.is_screened for one in samplers)
+    for stage in range(0 if is_staged else 2, 3):
+        shares = [one.acceptance[stage] for one in samplers]
+        axes = named_rows([one.name for one in samplers], 2.2, right=0.4)
+        axes.barh(range(len(shares)), shares, 0.7, color=[one.colour for one in samplers])
+        for row, share in enumerate(shares):
+            words = "none" if np.isnan(share) else number(share)
+            axes.text(np.nan_to_num(share) + 2, row, words, va="center", size=8)
+        axes.set(xlim=(0, 100), xlabel="proposals (%)")
+        panels.append(finish(axes, STAGES[stage]))
+    yield Plate(
+        "Acceptance by stage",
+        "Counted after warm-up. A good first stage turns poor proposals away cheaply, and the full "
+        "model then accepts most of those that reach it."
+        if is_staged
+        else "Counted after warm-up. There is one stage: every proposal goes to the full model.",
+        panels,
+    )
+
+
+def traces(results: Results) -> Blocks:
+    panels = []
+    for sampler in results.compared:
+        density = sampler.node["sample_stats/lp"].values
+        panels.append(_trace(sampler, density, "log density", "ln of density (no unit)"))
+        worst = np.argsort(-np.nan_to_num(sampler["parameter_rhat"], nan=np.inf), kind="stable")
+        for one in results.parameters.iloc[worst[:TRACED_PARAMETERS]].itertuples():
+            label = f"value ({unit_name(one.unit)})"
+            panels.append(_trace(sampler, sampler.draws(one.label), one.label, label))
+    yield Plate(
+        "Traces",
+        "The log posterior density and the parameters with the worst R-hat. Each colour is a "
+        f"chain; at most {TRACED_CHAINS} are drawn, thinned to {TRACED_DRAWS} draws or fewer. "
+        "Converged chains overlap like noise, and unconverged ones keep apart or drift.",
+        panels,
+    )
+
+
+def _history(results: Results, title: str, label: str, target: float, *names: str) -> Panel:
+    axes = new_axes(2.75, 2.2)
+    axes.axhline(target, color=INK, lw=0.9)
+    seen = [target]
+    for sampler in results.compared:
+        for name, style in zip(names, ("o-", "o--"), strict=False):
+            values = np.where(
+                np.isfinite(sampler[name]) & (sampler[name] > 0), sampler[name], np.nan
+            )
+            axes.plot(sampler["iteration"], values, style, ms=2.5, color=sampler.colour)
+            seen += list(values)
+    low, high = np.nanmin([*seen, 1]), np.nanmax(seen)
+    if high > 4 * low:
+        axes.set(yscale="log", ylim=(low / 1.15, high * 1.3))
+        plain_log_ticks(axes.yaxis)
+    longest = max(one.last("iteration") for one in results.compared)
+    axes.set(xlim=(0, 1.04 * longest), xlabel=STEPS, ylabel=label)
+    axes.locator_params("x", nbins=4)
+    return finish(axes, title)
+
+
+def _trace(sampler: Sampler, draws: np.ndarray, name: str, label: str) -> Panel:
+    # Spaced chains come from different groups, where disagreement shows.
+    chains = np.linspace(0, sampler.chains - 1, min(sampler.chains, TRACED_CHAINS)).astype(int)
+    kept = np.arange(0, sampler.length, math.ceil(sampler.length / TRACED_DRAWS))
+    axes = new_axes(2.75, 1.4)
+    for chain, colour in zip(chains, DISTINCT, strict=False):
+        axes.plot((kept + 1) * sampler.counts["thin"], draws[chain, kept], color=colour, lw=0.6)
+    axes.set(xlabel=STEPS, ylabel=label)
+    axes.locator_params(nbins=4)
+    return finish(axes, f"{shortened(sampler.name, 16)}: {name}")

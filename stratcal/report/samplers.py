@@ -1,0 +1,88 @@
+"""One sampler's groups of the results file, and how its chains stand against their targets."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from stratcal.arrays import Floats
+from stratcal.report.wording import number, ratio
+
+MOST_DRAWS = 10_000  # enough for a band or a histogram
+
+
+class Sampler:
+    def __init__(self, node: xr.DataTree, config: dict[str, Any], colour: str) -> None:
+        self.node, self.colour = node, colour
+        self.checks = node["convergence"]
+        self.counts = self.checks.attrs
+        self.name: str = self.counts["sampler"]
+        self.settings, self.stopping = config["samplers"][self.name], config["stopping"]
+        self.chains, self.length = node["sample_stats/lp"].shape
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return np.asarray(self.checks[name].values)
+
+    def last(self, name: str) -> float:
+        return float(self[name][-1])
+
+    def draws(self, parameter: str) -> Floats:
+        """(chain, draw)"""
+        return self._posterior[parameter]
+
+    @property
+    def outputs(self) -> Floats:
+        """(chain, draw, output)"""
+        return np.asarray(self.node["posterior_predictive/outputs"].values)
+
+    def some_outputs(self, columns: Any) -> Floats:
+        """(member, output), thinned evenly along each chain."""
+        step = math.ceil(self.chains * self.length / MOST_DRAWS)
+        return np.concatenate(list(self.outputs[:, ::step][..., columns]), dtype=float)
+
+    @property
+    def spent_budget(self) -> bool:
+        return not self.counts["converged"]
+
+    @property
+    def is_screened(self) -> bool:
+        return "two_stage" in self.settings
+
+    @cached_property
+    def shortfalls(self) -> list[str]:
+        """The targets that are missed, whichever test stopped the chains. NaN misses its target."""
+        targets = self.stopping
+        missed = [
+            f"{label} is {ratio(self.last(name))} (target {target:g} or less)"
+            for label, name, target in (
+                ("R-hat", "rhat", targets["rhat"]),
+                ("MPSRF", "mpsrf", targets["mpsrf"]),
+            )
+            if not self.last(name) <= target
+        ]
+        # Nested R-hat is NaN by design when there are few groups.
+        if (nested := self.last("nested_rhat")) > targets["rhat"]:
+            missed.append(f"nested R-hat is {ratio(nested)} (target {targets['rhat']:g} or less)")
+        if not (ess := self.last("ess")) >= targets["ess"]:
+            size = number(ess, 2) if np.isfinite(ess) else "undefined"
+            missed.append(f"the least ESS is {size} (target {targets['ess']:,.0f} or more)")
+        return missed
+
+    @property
+    def acceptance(self) -> tuple[float, float, float]:
+        """In percent: by the first stage, by the full model of those that it saw, and overall."""
+        proposed, passed, accepted = (
+            int(self.counts[name]) for name in ("proposed", "screened_in", "accepted")
+        )
+        if not self.is_screened:
+            return np.nan, 100 * accepted / proposed, 100 * accepted / proposed
+        second = 100 * accepted / passed if passed else np.nan
+        return 100 * passed / proposed, second, 100 * accepted / proposed
+
+    @cached_property
+    def _posterior(self) -> dict[str, Floats]:
+        # A variable's own name may be respelt to suit the file format.
+        arrays = self.node["posterior"].data_vars.values()
+        return {array.attrs["long_name"]: array.values for array in arrays}
