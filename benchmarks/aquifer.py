@@ -65,8 +65,8 @@ def against_modflow(program, problem, members, scratch, label):
         curves.append(model.simulate(values[None], "cpu")["curves"][0] - converged.curves)
         heads.append(member_maps(model, values).head - converged.head)
     print(
-        f"{label}: MODFLOW {1000 * np.mean(theirs):.0f} ms, stratcal {1000 * np.mean(ours):.3f} ms, "
-        f"{np.mean(theirs) / np.mean(ours):.0f}x\n  curves differ by {describe(np.array(curves))}; "
+        f"{label}: MODFLOW {1000 * np.mean(theirs):.0f} ms, stratcal {1000 * np.mean(ours):.3f} ms"
+        f", {np.mean(theirs) / np.mean(ours):.0f}x\n  curves differ by {describe(np.array(curves))}; "
         f"heads by {np.abs(heads).max():.1e} at most"
     )
 

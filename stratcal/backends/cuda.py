@@ -5,7 +5,7 @@ from typing import Any
 
 import cupy
 import numpy as np
-from numba import cuda
+from numba import cuda, float64
 from numpy.typing import NDArray
 
 from stratcal.backends.kernel import NOTHING, Kernel
@@ -31,7 +31,7 @@ def _barrier() -> None:
 
 def _total(value: float) -> float:
     """Summed pairwise in a fixed order, so that the bits do not depend on timing."""
-    sums = cuda.shared.array(0, np.float64)  # sized at launch, as a fixed size fails to link
+    sums = cuda.shared.array(0, float64)  # sized at launch, as a fixed size fails to link
     lane, width = cuda.threadIdx.x, 1
     sums[lane] = value
     cuda.syncthreads()

@@ -73,7 +73,7 @@ def _require_neighbours(found: list[Stretch]) -> None:
 def openings(found: list[Stretch], grid: Grid) -> Iterator[Opening]:
     for one in found:
         count, length = (grid.ny, grid.dy) if one.upright else (grid.nx, grid.dx)
-        shares = np.diff(np.clip(np.arange(count + 1), one.low / length, one.high / length))
+        shares = np.diff(np.clip(np.arange(count + 1.0), one.low / length, one.high / length))
         across = {"east": grid.nx - 1, "north": grid.ny - 1}.get(one.edge, 0)
         for along in np.flatnonzero(shares > SLIVER)[:: ANTICLOCKWISE[one.edge]].tolist():
             j, i = (along, across) if one.upright else (across, along)
