@@ -64,11 +64,9 @@ def against_modflow(program, problem, members, scratch, label):
         converged = modflow_run(program, scratch, model, values, CONVERGED_PARTICLES)
         curves.append(model.simulate(values[None], "cpu")["curves"][0] - converged.curves)
         heads.append(member_maps(model, values).head - converged.head)
-    print(
-        f"{label}: MODFLOW {1000 * np.mean(theirs):.0f} ms, stratcal {1000 * np.mean(ours):.3f} ms"
-        f", {np.mean(theirs) / np.mean(ours):.0f}x\n  curves differ by {describe(np.array(curves))}; "
-        f"heads by {np.abs(heads).max():.1e} at most"
-    )
+    slow, fast = 1000 * np.mean(theirs), 1000 * np.mean(ours)
+    print(f"{label}: MODFLOW {slow:.0f} ms, stratcal {fast:.3f} ms, {slow / fast:.0f}x")
+    print(f"  curves differ by {describe(np.array(curves))}; heads by {np.abs(heads).max():.1e}")
 
 
 def spe10_problem(path, scratch):
