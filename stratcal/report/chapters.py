@@ -19,6 +19,7 @@ from stratcal.report import (
     verdict,
 )
 from stratcal.report.content import Blocks
+from stratcal.report.heads import heads
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
 from stratcal.report.view import Results
@@ -40,7 +41,7 @@ BASIN_ANSWER: list[Part] = [
     misfit.misfits,
 ]
 AQUIFER: Chapters = {
-    "Fit and forecast": [curves.bands, curves.variances, curves.heads],
+    "Fit and forecast": [curves.bands, curves.variances, heads],
     "The aquifer": [fields.setting, fields.permeability, fields.plume],
     "Approximations": [fields.eigenvalues, curves.fine_and_coarse],
 }

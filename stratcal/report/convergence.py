@@ -3,13 +3,14 @@
 import math
 
 import numpy as np
+from matplotlib.ticker import NullLocator
 
 from stratcal.report.colours import DISTINCT, GREY, INK
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, named_rows, new_axes, plain_log_ticks
 from stratcal.report.samplers import Sampler
 from stratcal.report.view import Results
-from stratcal.report.wording import capped, number, shortened, unit_name
+from stratcal.report.wording import ABSENT, capped, number, shortened, unit_name
 
 STEPS = "steps of each chain since warm-up"
 STAGES = ("Passed by the first stage", "Accepted by the full model", "Accepted overall")
@@ -47,9 +48,11 @@ def acceptance(results: Results) -> Blocks:
         axes = named_rows([one.name for one in samplers], 2.2, right=0.4)
         axes.barh(range(len(shares)), shares, 0.7, color=[one.colour for one in samplers])
         for row, share in enumerate(shares):
-            words = "none" if np.isnan(share) else number(share)
+            words = ABSENT if np.isnan(share) else number(share)
             axes.text(np.nan_to_num(share) + 2, row, words, va="center", size=8)
-        axes.set(xlim=(0, 100), xlabel="proposals (%)")
+        axes.set(
+            xlim=(0, 100), xlabel="proposals that reach it (%)" if stage == 1 else "proposals (%)"
+        )
         panels.append(finish(axes, STAGES[stage]))
     yield Plate(
         "Acceptance by stage",
@@ -64,8 +67,9 @@ def acceptance(results: Results) -> Blocks:
 def traces(results: Results) -> Blocks:
     panels = []
     for sampler in results.compared:
-        density = sampler.node["sample_stats/lp"].values
-        panels.append(_trace(sampler, density, "log density", "ln of density (no unit)"))
+        panels.append(
+            _trace(sampler, sampler.log_density, "log density", "ln of density (no unit)")
+        )
         worst = np.argsort(-np.nan_to_num(sampler["parameter_rhat"], nan=np.inf), kind="stable")
         for one in results.parameters.iloc[worst[:TRACED_PARAMETERS]].itertuples():
             label = f"value ({unit_name(one.unit)})"
@@ -90,13 +94,16 @@ def _history(results: Results, title: str, label: str, target: float, *names: st
             )
             axes.plot(sampler["iteration"], values, style, ms=2.5, color=sampler.colour)
             seen += list(values)
-    low, high = np.nanmin([*seen, 1]), np.nanmax(seen)
+    low, high = np.nanmin(seen), np.nanmax(seen)
     if high > 4 * low:
         axes.set(yscale="log", ylim=(low / 1.15, high * 1.3))
         plain_log_ticks(axes.yaxis)
-    longest = max(one.last("iteration") for one in results.compared)
-    axes.set(xlim=(0, 1.04 * longest), xlabel=STEPS, ylabel=label)
-    axes.locator_params("x", nbins=4)
+    # One sampler's chains can be many times as long as another's.
+    steps = np.concatenate([one["iteration"] for one in results.compared])
+    axes.set(xscale="log", xlim=(steps.min() / 2, steps.max() * 2), xlabel=STEPS, ylabel=label)
+    axes.xaxis.set(major_formatter="{x:,.0f}", minor_locator=NullLocator())
+    if steps.max() < 10 * steps.min():
+        axes.set_xticks(np.unique([steps.min(), steps.max()]))
     return finish(axes, title)
 
 

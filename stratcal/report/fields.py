@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
+from numpy.typing import ArrayLike
 
 from stratcal.arrays import Floats
 from stratcal.report.colours import GREY, INK, MEDIAN, TRUTH
@@ -23,6 +24,8 @@ def setting(results: Results) -> Blocks:
     field = "the true field" if results.has_truth else "one draw from the posterior"
     head = results["aquifer/head_true"] if results.has_truth else results["aquifer/head_sample"][0]
     axes = _map(results, head, "head (share of the drop)", "Blues", Normalize(0, 1), 3.4)
+    # Most of the drop is next to the wells, so even steps of head would show little elsewhere.
+    _contours(axes, results, head, np.unique(np.quantile(head, np.arange(1, 10) / 10)), INK, 0.4)
     axes.plot(points.x, points.y, "o", ms=6, mfc=INK, mec="white")
     names, first = np.unique(results["aquifer/outline_well"], return_index=True)
     middles = (results[f"aquifer/outline_{along}"][first].mean(axis=1) for along in "xy")
@@ -35,7 +38,8 @@ def setting(results: Results) -> Blocks:
     yield Plate(
         "The aquifer and its wells",
         "Water enters at the spill and leaves by the wells; the other edges are closed. One pore "
-        f"volume takes {number(years_per_pore_volume(results))} years. Heads are those of {field}.",
+        f"volume takes {number(years_per_pore_volume(results))} years. Heads are those of {field}, "
+        "and their contours divide the aquifer into ten equal areas.",
         [finish(axes, "Head and wells")],
         [*WELL_KEYS, *[Key("head measured", INK, "dot")] * bool(len(points))],
     )
@@ -87,11 +91,8 @@ def plume(results: Results) -> Blocks:
     panels, chances = [], results["aquifer/plume_probability"]
     for time, chance in zip(results["aquifer/plume_time"], chances, strict=True):
         axes = _map(results, 100 * chance, "probability (%)", "Blues", Normalize(0, 100), 3.4)
-        if results.has_truth and min(chance.shape) > 1:
-            reached = results["aquifer/arrival_true"] <= time
-            if reached.any() and not reached.all():
-                x, y = results["aquifer/x"], results["aquifer/y"]
-                axes.contour(x, y, reached, [0.5], colors=TRUTH, linewidths=1.3)
+        if results.has_truth:
+            _contours(axes, results, results["aquifer/arrival_true"] <= time, [0.5], TRUTH, 1.3)
         years = number(time * years_per_pore_volume(results))
         panels.append(finish(axes, f"Pore volumes: {time:.3g}; years: {years}"))
     yield Plate(
@@ -114,6 +115,14 @@ def _map(
         colour = SPILL if well == "spill" else WELL
         axes.plot(x, y, color=colour, lw=4, clip_on=False, zorder=3)
     return axes
+
+
+def _contours(
+    axes: Axes, results: Results, values: np.ndarray, levels: ArrayLike, colour: str, width: float
+) -> None:
+    if min(values.shape) > 1 and values.min() < values.max():
+        x, y = results["aquifer/x"], results["aquifer/y"]
+        axes.contour(x, y, values, levels, colors=colour, linewidths=width)
 
 
 def _name(axes: Axes, name: str, x: float, y: float) -> None:

@@ -20,7 +20,9 @@ class Sampler:
         self.counts = self.checks.attrs
         self.name: str = self.counts["sampler"]
         self.settings, self.stopping = config["samplers"][self.name], config["stopping"]
-        self.chains, self.length = node["sample_stats/lp"].shape
+        self.log_density = np.asarray(node["sample_stats/lp"].values)
+        self.chains: int = self.log_density.shape[0]
+        self.length: int = self.log_density.shape[1]
 
     def __getitem__(self, name: str) -> np.ndarray:
         return np.asarray(self.checks[name].values)

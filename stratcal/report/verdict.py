@@ -43,15 +43,15 @@ def source_of_bands(results: Results) -> str:
 
 def failures(results: Results) -> Blocks:
     failed = [
-        f"{one.counts['failed']:,} of {one.counts['runs']:,} for “{one.name}”"
+        f"{one.counts['failed']:,} of {one.counts['total_runs']:,} for “{one.name}”"
         for one in results.samplers
         if one.counts["failed"]
     ]
     yield Paragraph(
-        f"Solves of the full model that failed after warm-up: {listing(failed)}. Those proposals "
+        f"Solves of the full model that failed: {listing(failed)}. Those proposals "
         "were rejected, so the posterior leaves out whatever the model cannot solve."
         if failed
-        else "No solve of the full model failed after warm-up."
+        else "No solve of the full model failed."
     )
 
 
@@ -80,7 +80,8 @@ def comparison(results: Results) -> Blocks:
         "R-hat and MPSRF (the multivariate potential scale reduction factor) fall to 1 as chains "
         "come to agree, and ESS is the number of independent draws that they are worth. The "
         f"targets are {targets['rhat']:g}, {targets['mpsrf']:g} and {targets['ess']:,.0f}. Until "
-        "chains agree, ESS is only a rough guide.",
+        "chains agree, ESS is only a rough guide. ESS per 1,000 runs counts the full model's runs "
+        "alone, though coarse ones take time too.",
         ["Sampler", *(one.name for one in results.samplers)],
         [
             [label, *cells]
@@ -114,6 +115,9 @@ def _column(sampler: Sampler) -> dict[str, str]:
         "Independent groups": f"{np.unique(sampler['chain_group']).size:,}",
         "Steps of each chain": f"{sampler.last('iteration'):,.0f}",
         "Full-model runs, with warm-up": f"{runs:,}",
+        "First-stage runs, after warm-up": f"{sampler.counts['coarse_runs']:,}"
+        if screen
+        else ABSENT,
         "Passed by the first stage (%)": first,
         "Then accepted by the full model (%)": second if screen else ABSENT,
         "Accepted overall (%)": overall,
