@@ -26,7 +26,7 @@ def by_iteration(results: Results) -> Blocks:
     yield Plate(
         "Convergence by iteration",
         "Each dot is a check. MPSRF looks at the worst combination of parameters, so it lies above "
-        "the largest PSRF of any one. Checks that gave no finite value, as stuck chains do, are "
+        "the largest PSRF of any one. Stuck chains give infinite factors or an ESS of 0, which are "
         "left out." + capped(len(results.compared), len(results.samplers), "samplers"),
         [
             _history(results, *panel)
@@ -94,6 +94,8 @@ def _history(results: Results, title: str, label: str, target: float, *names: st
             )
             axes.plot(sampler["iteration"], values, style, ms=2.5, color=sampler.colour)
             seen += list(values)
+    if np.isnan(seen[1:]).all():
+        axes.text(0.5, 0.7, "no check gave a usable value", ha="center", transform=axes.transAxes)
     low, high = np.nanmin(seen), np.nanmax(seen)
     if high > 4 * low:
         axes.set(yscale="log", ylim=(low / 1.15, high * 1.3))

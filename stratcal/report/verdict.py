@@ -13,6 +13,8 @@ FIRST_STAGES = {"coarse": "coarse grid", "chaos": "polynomial chaos"}
 
 def warnings(results: Results) -> Blocks:
     for sampler in results.samplers:
+        if not sampler.shortfalls:
+            continue
         if sampler.spent_budget:
             text = (
                 f"“{sampler.name}” spent its budget without meeting its targets: "
@@ -20,21 +22,19 @@ def warnings(results: Results) -> Blocks:
                 f"be trusted. Raise stopping.budget (now {sampler.stopping['budget']:,}) and run "
                 "again in the same folder, which continues the same chains."
             )
-        elif sampler.shortfalls:
+        else:
             text = (
                 f"“{sampler.name}” passed the variance test (stopping.variance), but has not "
                 f"converged: {listing(sampler.shortfalls)}. Chains that barely move pass that test "
                 "too, so its bands cannot be trusted. Remove stopping.variance to run on to these "
                 "targets."
             )
-        else:
-            continue
         yield Paragraph(text, "warning")
 
 
 def source_of_bands(results: Results) -> str:
     lead = results.samplers[0]
-    state = "which did not converge" if lead.spent_budget or lead.shortfalls else "which converged"
+    state = "which did not converge" if lead.shortfalls else "which converged"
     return (
         f"The bands come from {count(lead.chains * lead.length, 'draw')} in "
         f"{count(lead.chains, 'Markov chain')} of the sampler “{lead.name}”, {state}."
@@ -106,9 +106,9 @@ def _column(sampler: Sampler) -> dict[str, str]:
     first, second, overall = (_figure(share) for share in sampler.acceptance)
     runs, ess = int(sampler.counts["total_runs"]), sampler.last("ess")
     screen = sampler.settings.get("two_stage")
-    outcome = "variance test only" if sampler.shortfalls else "yes"
+    outcome = "no" if sampler.spent_budget else "variance test only"
     return {
-        "Converged": "no" if sampler.spent_budget else outcome,
+        "Converged": outcome if sampler.shortfalls else "yes",
         "Method": METHODS[sampler.settings["method"]],
         "First stage": FIRST_STAGES[screen["first"]] if screen else ABSENT,
         "Chains": f"{sampler.chains:,}",

@@ -48,14 +48,14 @@ class Page(HTMLParser):
 
 @pytest.fixture(scope="session")
 def report_of(tmp_path_factory):
-    def run(files, *overrides):
+    def run(files, *overrides, status=0):
         folder = tmp_path_factory.mktemp("campaign")
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
         command = [Path(sys.executable).with_name("stratcal"), "run", folder / "config.toml"]
         command += ["--out", folder / "out", *(f"--set={one}" for one in overrides)]
         done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == status, done.stderr
         assert "Warning" not in done.stderr
         return Page(folder / "out")
 
