@@ -46,8 +46,10 @@ def run(
         study = load_study(config, overrides or ())
         page, unconverged = run_campaign(job, study, out or _default_folder(config), device)
         if unconverged:
+            remedy = "Raise stopping.budget"
+            remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
             print(
-                f"Not converged: {', '.join(unconverged)}. Raise stopping.budget and give the "
+                f"Not converged: {', '.join(unconverged)}. {remedy} and give the "
                 "command again to continue the same chains."
             )
         print(f"Report: {page}")

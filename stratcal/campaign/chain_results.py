@@ -33,7 +33,7 @@ FACTS = {
 def chain_result_groups(study: Study, outcome: ChainOutcome) -> dict[str, xr.Dataset]:
     """The leading sampler's groups stand at the root, and the others' under `samplers/`."""
     # Bands come from the first that converged, if any did.
-    names = sorted(outcome.samples, key=lambda name: not outcome.samples[name].converged)
+    names = sorted(outcome.samples, key=lambda name: name in outcome.unconverged)
     lead = outcome.samples[names[0]]
     values = values_at(study.problem.model, np.concatenate(list(lead.position)))
     outputs = np.concatenate(list(lead.outputs), dtype=float)

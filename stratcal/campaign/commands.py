@@ -42,7 +42,7 @@ def run_campaign(
         runner = Runner(driver, study.problem, work)
         if config.samplers:
             outcome = conduct_chains(study, runner)
-            unconverged = [name for name, found in outcome.samples.items() if not found.converged]
+            unconverged = outcome.unconverged
             groups = chain_result_groups(study, outcome)
         else:
             groups = swarm_result_groups(study, conduct_swarms(study, runner))

@@ -4,7 +4,7 @@ from stratcal.campaign.runs import Runner, Simulation
 from stratcal.campaign.schema import Config
 from stratcal.campaign.workers import JobWorkers
 from stratcal.methods.mcmc.sampling import Samples, sample
-from stratcal.methods.mcmc.stopping import Check
+from stratcal.methods.mcmc.stopping import Check, Stopping
 from stratcal.problem.likelihood import Likelihood
 from stratcal.store.fingerprint import fingerprint
 
@@ -30,8 +30,14 @@ def run_sampler(runner: Runner, likelihood: Likelihood, name: str, config: Confi
         samples = sample(
             settings.sampler(problem.model.parameters.bounded), workers, stopping, watch
         )
-        workers.diagnosis += ", targets met" if samples.converged else ", budget spent"
+        workers.diagnosis += f", {_ending(samples, stopping)}"
         if failed := samples.counts["failed"]:
             workers.diagnosis += f", {failed:,} failed runs"
         workers.show_progress()
     return samples
+
+
+def _ending(samples: Samples, stopping: Stopping) -> str:
+    if stopping.targets_met(samples.checks[-1]):
+        return "targets met"
+    return "stopped by the variance test" if samples.converged else "budget spent"

@@ -38,6 +38,7 @@ class ChainOutcome:
     data: Data
     prior_outputs: Floats
     samples: dict[str, Samples]
+    unconverged: list[str]
 
 
 def conduct_swarms(study: Study, runner: Runner) -> SwarmOutcome:
@@ -56,7 +57,11 @@ def conduct_chains(study: Study, runner: Runner) -> ChainOutcome:
     germs = draw(PRIOR_RUNS, parameters.bounded, stream(config.seed, "control"))
     prior_outputs = runner.attempt("prior", parameters.values(germs))
     samples = {name: run_sampler(runner, data.likelihood, name, config) for name in config.samplers}
-    return ChainOutcome(data, prior_outputs[np.isfinite(prior_outputs).all(axis=1)], samples)
+    # The paper's test may stop chains, but only the diagnostics can vouch for them.
+    met = config.stopping.rule().targets_met
+    unconverged = [name for name, found in samples.items() if not met(found.checks[-1])]
+    solved = np.isfinite(prior_outputs).all(axis=1)
+    return ChainOutcome(data, prior_outputs[solved], samples, unconverged)
 
 
 def _begin(study: Study, runner: Runner, stages: tuple[str, ...]) -> Data:

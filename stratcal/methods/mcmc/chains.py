@@ -62,6 +62,7 @@ class Workers(Protocol):
     likelihood: Likelihood
     parameters: int
     runs: int  # of the full model, so far
+    failed: int  # among those
 
     def stream(self, purpose: str) -> np.random.Generator:
         """The same numbers for the same purpose, whatever came before."""
@@ -81,4 +82,4 @@ class Stretch(Protocol):
     def __call__(
         self, target: Target, position: Floats, outputs: Floats, rng: np.random.Generator
     ) -> Arrays:
-        """A history that holds `last_position`, `last_outputs` and the count `runs`."""
+        """A history that holds `last_position`, `last_outputs`, `runs` and `failed`."""

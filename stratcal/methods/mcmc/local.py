@@ -14,15 +14,18 @@ class LocalWorkers:
     def __init__(self, target: Target, parameters: int, seed: int) -> None:
         self.target, self.parameters, self.seed = target, parameters, seed
         self.likelihood = target.likelihood
-        self.runs = 0
+        self.runs = self.failed = 0
         self.stretches = 0
 
     def stream(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
     def evaluate(self, points: Floats, coarse: bool = False) -> Floats:
-        self.runs += 0 if coarse else len(points)
-        return self._outputs(points, coarse)
+        outputs = self._outputs(points, coarse)
+        if not coarse:
+            self.runs += len(points)
+            self.failed += int(np.isinf(self.likelihood(outputs)).sum())
+        return outputs
 
     def compute(self, function: Callable[..., Arrays], *arguments: Any) -> Arrays:
         return function(*arguments)
@@ -31,6 +34,7 @@ class LocalWorkers:
         self.stretches += 1
         history = self._histories(stretch, chains)
         self.runs += int(history["runs"].sum())
+        self.failed += int(history["failed"].sum())
         return Chains(history.pop("last_position"), history.pop("last_outputs")), history
 
     def _outputs(self, points: Floats, coarse: bool) -> Floats:

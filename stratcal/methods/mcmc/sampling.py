@@ -44,7 +44,7 @@ class Samples:
     ess_bulk: Floats
     ess_tail: Floats
     mcse: Floats  # of the mean, in standard normal coordinates
-    counts: dict[str, int]  # `COUNTS`, after warm-up
+    counts: dict[str, int]  # `COUNTS`, after warm-up; but `failed` is among all runs
     runs: int  # of the full model, with those of warm-up
     converged: bool
     facts: Arrays
@@ -92,7 +92,7 @@ def sample(
         thin=trace.thin,
         checks=checks,
         mcse=mcse_mean(draws["position"]),
-        counts=counts,
+        counts=counts | {"failed": workers.failed},
         runs=workers.runs,
         converged=stopping.met(check),
         facts=tuned.facts,

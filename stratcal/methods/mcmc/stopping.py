@@ -48,6 +48,9 @@ class Stopping:
     def met(self, check: Check) -> bool:
         if self.variance:
             return check.variance_change <= self.variance.tolerance
+        return self.targets_met(check)
+
+    def targets_met(self, check: Check) -> bool:
         agree = check.rhat <= self.rhat and not check.nested_rhat > self.rhat
         return agree and check.mpsrf <= self.mpsrf and check.ess >= self.ess
 

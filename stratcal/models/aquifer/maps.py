@@ -11,7 +11,7 @@ from stratcal.backends.kernel import NOTHING, Kernel, record
 from stratcal.models.aquifer.kernel.plume import NEVER, trace_back
 from stratcal.models.aquifer.model import Aquifer
 
-PLUME_ALONG = 128  # the most cells each way that are traced when many members are
+PLUME_ALONG = 64  # the most cells each way that are traced when many members are
 
 
 class Maps(NamedTuple):

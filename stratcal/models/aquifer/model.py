@@ -2,8 +2,9 @@
 
 import math
 from copy import copy
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, Self
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,12 @@ HEAVIEST = 1e9  # stands in for NaN and for larger weights; the kernel refuses s
 WEIGHT = Quantity("1", "permeability", least=-math.inf)
 
 
+@lru_cache(maxsize=4)
+def _built_here(token: int) -> dict[Any, Any]:
+    """The modes are megabytes, so each process builds them once for all copies of a model."""
+    return {}
+
+
 class Aquifer:
     def __init__(self, settings: AquiferSettings, times: Floats, points: Floats) -> None:
         """Curves are recorded at `times`, in pore volumes, and heads at `points`, rows of x, y."""
@@ -40,28 +47,33 @@ class Aquifer:
         self.grid = self.flow_grid = Grid(nx, ny, *settings.grid.size_km)
         self.refinement = settings.refinement or (MAP_REFINEMENT if settings.field.map else 1)
         self.stretches = stretches(settings)
+        self._token = uuid4().int
+        self._summary: tuple[float, float] | None = None
         names = [f"theta{term + 1}" for term in range(len(self.field.patterns))]
         self.parameters = Parameters([Parameter(name, WEIGHT, STANDARD_NORMAL) for name in names])
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The modes are megabytes, which each process builds for itself."""
-        return {key: value for key, value in vars(self).items() if key not in ("field", "setting")}
-
-    @cached_property
+    @property
     def field(self) -> LogField:
-        return build_field(self.settings.field, self.grid)
+        built = _built_here(self._token)
+        if "field" not in built:
+            field = build_field(self.settings.field, self.grid)
+            # Not a checksum, since another kind of processor may round the modes differently.
+            summary = np.sqrt(np.mean(field.mean**2)), np.sqrt(np.sum(field.patterns**2))
+            self._summary = self._summary or summary
+            if not np.allclose(summary, self._summary, rtol=1e-9):
+                raise InputError(
+                    "model.field: a file of it changed while the job ran; give the command again"
+                )
+            built["field"] = field
+        return built["field"]
 
-    @cached_property
+    @property
     def setting(self) -> Setting:
-        return pack(
-            self.field,
-            self.grid,
-            self.flow_grid,
-            self.stretches,
-            self.times,
-            self.points,
-            self.refinement,
-        )
+        built, key = _built_here(self._token), (self.flow_grid, self.refinement)
+        if key not in built:
+            layout = self.grid, self.flow_grid, self.stretches, self.times, self.points
+            built[key] = pack(self.field, *layout, self.refinement)
+        return built[key]
 
     @property
     def identity(self) -> Any:
@@ -69,7 +81,7 @@ class Aquifer:
 
     def upscaled(self) -> Self:
         """The same aquifer, with its flow solved on the coarse grid."""
-        fine, twin = self.grid, copy(self)  # which leaves `setting` behind, as a pickle does
+        fine, twin = self.grid, copy(self)
         cells = self.settings.coarse or Cells(nx=-(-fine.nx // 4), ny=-(-fine.ny // 4))
         if not all(1 <= n <= WIDEST_BLOCK for n in (fine.nx / cells.nx, fine.ny / cells.ny)):
             raise InputError(

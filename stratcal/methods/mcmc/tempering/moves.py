@@ -14,10 +14,12 @@ from stratcal.problem.likelihood import log_density
 # In units of the population's spread. Short paths help where the emulator is poor, since its error
 # then changes little along them.
 DURATIONS = (2.0, 0.7, 0.2)
+FINENESS = (1.0, 0.6, 0.3)  # of their steps, for places that are too stiff for the usual one
 MOST_LEAPS = 300
-ENERGY_ERROR = 0.15  # the median that the step is tuned to
+# A step that suits the median path leaves chains stuck for long in the stiffest places.
+ENERGY_ERROR, PERCENTILE = 0.5, 98
 DIVERGENT = 20.0
-TUNING_PARTICLES = 64
+TUNING_PARTICLES = 200
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,17 @@ class GuidedMoves:
         if kind == len(DURATIONS):
             jumps = DreamMove(self.archive, scale=0.3, leap_every=2)
             return jumps(position, movers, step, rng)._replace(kind=kind)
-        end, log_ratio, energy_error = self.path(
-            start, DURATIONS[kind] * rng.uniform(0.6, 1.2), rng
-        )
+        duration = DURATIONS[kind] * rng.uniform(0.6, 1.2)
+        end, log_ratio, energy_error = self.path(start, duration, self.step * FINENESS[kind], rng)
         # The same bound holds for the way back, so leaving out the run keeps the chain exact.
         return Move(end, np.where(energy_error < DIVERGENT, log_ratio, -np.inf), kind)
 
     def path(
-        self, start: Floats, duration: float, rng: np.random.Generator
+        self, start: Floats, duration: float, step: float, rng: np.random.Generator
     ) -> tuple[Floats, Floats, Floats]:
         """Its end, its ratio of priors and momenta, and its error of energy on the emulator."""
-        leaps = min(int(duration / self.step) + 1, MOST_LEAPS)
-        stride = self.shape * min(duration / leaps, self.step)
+        leaps = min(int(duration / step) + 1, MOST_LEAPS)
+        stride = self.shape * min(duration / leaps, step)
         momentum = rng.standard_normal(start.shape)
         before = log_density(start) + log_density(momentum)
         position = start
@@ -68,12 +69,12 @@ class GuidedMoves:
 
     def tuned(self, rng: np.random.Generator) -> Self:
         """With about the longest step at which paths from the archive keep their energy."""
-        moves, starts = self, rng.choice(self.archive, TUNING_PARTICLES)
+        step, starts = self.step, rng.choice(self.archive, TUNING_PARTICLES)
         for _ in range(8):
-            error = np.median(moves.path(starts, 12 * moves.step, rng)[2])
-            factor = np.clip(np.sqrt(ENERGY_ERROR / (error + 1e-9)), 0.5, 1.2)
-            moves = replace(moves, step=min(moves.step * float(factor), 1.0))
-        return moves
+            errors = np.minimum(self.path(starts, 12 * step, step, rng)[2], DIVERGENT)
+            error = np.percentile(np.nan_to_num(errors, nan=DIVERGENT), PERCENTILE) + 1e-9
+            step = min(step * min((ENERGY_ERROR / float(error)) ** 0.2, 1.2), 1.0)
+        return replace(self, step=step)
 
     def _force(self, position: Floats) -> Floats:
         return position + self.power * self.emulator.gradient(position)
