@@ -68,9 +68,17 @@ def _flattened(records: Arrays) -> Floats:
 
 
 def cpu_seconds(model: Model, member: Floats) -> float:
-    start = time.perf_counter()
-    interruptible(model.simulate, member, "cpu")
-    return time.perf_counter() - start
+    """The best of a few runs, if they are quick, since the first finds cold caches."""
+
+    def best() -> float:
+        times: list[float] = []
+        while len(times) < 3 and sum(times) < TASK_SECONDS:
+            start = time.perf_counter()
+            model.simulate(member, "cpu")
+            times.append(time.perf_counter() - start)
+        return min(times)
+
+    return interruptible(best)
 
 
 def batch_size(work: Simulation, seconds_each: float) -> int:
