@@ -7,13 +7,12 @@ import numpy as np
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import BasinConfig
-from stratcal.campaign.study import stream
 from stratcal.campaign.surrogate import Surrogate, with_others
 from stratcal.methods import NUMERICS_VERSION
 from stratcal.methods.calibration.model_error import model_error
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
 from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
-from stratcal.problem.germs import draw
+from stratcal.problem.germs import draw, stream
 from stratcal.problem.model import Problem
 from stratcal.store.fingerprint import fingerprint
 

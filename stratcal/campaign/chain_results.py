@@ -7,11 +7,12 @@ import xarray as xr
 
 from stratcal.arrays import Floats
 from stratcal.campaign.results import OWN, common_groups
-from stratcal.campaign.study import Study, stream
+from stratcal.campaign.study import Study
 from stratcal.campaign.workers import values_at
 from stratcal.campaign.workflow import ChainOutcome, Data
 from stratcal.methods.mcmc.sampling import Samples
 from stratcal.methods.mcmc.stopping import Check
+from stratcal.problem.germs import stream
 from stratcal.problem.variables import variable
 
 CHECKS = {
@@ -36,17 +37,20 @@ def chain_result_groups(study: Study, outcome: ChainOutcome) -> dict[str, xr.Dat
     names = sorted(outcome.samples, key=lambda name: name in outcome.unconverged)
     lead = outcome.samples[names[0]]
     values = values_at(study.problem.model, np.concatenate(list(lead.position)))
-    outputs = np.concatenate(list(lead.outputs), dtype=float)
+    outputs = np.concatenate(list(lead.outputs))
     groups = common_groups(study, outcome.data, values, outputs, outcome.prior_outputs)
     for number, name in enumerate(names):
         # Users' names may hold what a group's name cannot.
         place = f"samplers/sampler{number + 1}/" if number else ""
-        found = _sampler_groups(study, outcome.data, name, outcome.samples[name])
+        found = _sampler_groups(study, outcome.data, outcome.samples[name])
+        found["convergence"] = _convergence(
+            name, outcome.samples[name], name not in outcome.unconverged
+        )
         groups |= {place + group: dataset for group, dataset in found.items()}
     return groups
 
 
-def _sampler_groups(study: Study, data: Data, name: str, samples: Samples) -> dict[str, xr.Dataset]:
+def _sampler_groups(study: Study, data: Data, samples: Samples) -> dict[str, xr.Dataset]:
     model, likelihood, both = study.problem.model, data.likelihood, "chain draw"
     values = values_at(model, samples.position)
     fitted = samples.outputs[..., likelihood.output]
@@ -74,15 +78,14 @@ def _sampler_groups(study: Study, data: Data, name: str, samples: Samples) -> di
     }
     chains, draws = samples.log_likelihood.shape
     coordinates = {"chain": np.arange(chains), "draw": np.arange(draws)}
-    datasets = {group: xr.Dataset(variables, coordinates) for group, variables in groups.items()}
-    return datasets | {"convergence": _convergence(name, samples)}
+    return {group: xr.Dataset(variables, coordinates) for group, variables in groups.items()}
 
 
 def _log_prior(scores: Floats) -> Floats:
     return -0.5 * np.sum(scores**2 + np.log(2 * np.pi), axis=-1)
 
 
-def _convergence(name: str, samples: Samples) -> xr.Dataset:
+def _convergence(name: str, samples: Samples, converged: bool) -> xr.Dataset:
     columns = zip(Check._fields, zip(*samples.checks, strict=True), strict=True)
     variables = {field: variable("check", column, CHECKS[field]) for field, column in columns}
     variables |= {
@@ -94,5 +97,10 @@ def _convergence(name: str, samples: Samples) -> xr.Dataset:
     }
     for fact in sorted(FACTS.keys() & samples.facts.keys()):
         variables[fact] = variable(FACTS[fact][0], samples.facts[fact], FACTS[fact][1])
-    attributes = {"sampler": name, "converged": int(samples.converged), "thin": samples.thin}
+    attributes = {
+        "sampler": name,
+        "converged": int(converged),
+        "budget_spent": int(samples.budget_spent),
+        "thin": samples.thin,
+    }
     return xr.Dataset(variables, attrs=attributes | samples.counts | {"total_runs": samples.runs})

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from stratcal.campaign.runs import cpu_seconds
-from stratcal.campaign.study import Study, stream
+from stratcal.campaign.study import Study
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.trial import trial_findings
 from stratcal.parallel.interrupts import interruptible
-from stratcal.problem.germs import draw
+from stratcal.problem.germs import draw, stream
 from stratcal.store.progress import clock
 
 MOST_TRIALS = 8
@@ -40,10 +40,13 @@ def findings(study: Study) -> Iterator[str]:
     else:
         yield "It can be simulated. A campaign needs both priors and observations."
 
-    if isinstance(model, Basin):
-        draws = min(int(TRIAL_SECONDS / seconds), MOST_TRIALS - 1) if parameters else 0
-        drawn = parameters.values(
-            draw(draws, parameters.bounded, stream(study.config.seed, "check"))
-        )
-        members = np.vstack([study.typical_member, drawn])
+    draws = min(int(TRIAL_SECONDS / seconds), MOST_TRIALS - 1) if parameters else 0
+    rng = stream(study.config.seed, "check")
+    members = np.vstack(
+        [study.typical_member, parameters.values(draw(draws, parameters.bounded, rng))]
+    )
+    outputs = problem.observe(interruptible(model.simulate, members, "cpu"))
+    if failed := np.count_nonzero(~np.isfinite(outputs).all(axis=1)):
+        yield f"Warning: {failed} of {len(members)} trial runs failed. Narrow the priors."
+    elif isinstance(model, Basin):
         yield from interruptible(list, trial_findings(model, members))

@@ -113,6 +113,8 @@ def _describe(fault: ErrorDetails) -> str:
             problem = f"{fault['ctx']['discriminator']} is missing; add it"
         case "union_tag_invalid":
             problem = "{discriminator} must be one of {expected_tags}".format(**fault["ctx"])
+        case "tuple_type":
+            problem = f"should be a pair, such as [1, 2], not {fault['input']!r:.60}"
         case "model_type" | "model_attributes_type" | "dict_type":
             problem = f"should be a table, such as {{ key = value }}, not {fault['input']!r:.60}"
         case _:

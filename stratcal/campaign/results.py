@@ -115,6 +115,6 @@ def _bands(outputs: Floats, prefix: str, members: str) -> dict[str, Any]:
             "output", band, f"{level}th percentile of the {members}", OWN
         )
         for level, band in zip(
-            PERCENTILES, np.percentile(outputs, PERCENTILES, axis=0), strict=True
+            PERCENTILES, np.percentile(outputs, PERCENTILES, axis=0).astype(float), strict=True
         )
     }

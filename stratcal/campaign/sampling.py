@@ -40,4 +40,4 @@ def run_sampler(runner: Runner, likelihood: Likelihood, name: str, config: Confi
 def _ending(samples: Samples, stopping: Stopping) -> str:
     if stopping.targets_met(samples.checks[-1]):
         return "targets met"
-    return "stopped by the variance test" if samples.converged else "budget spent"
+    return "budget spent" if samples.budget_spent else "stopped by the variance test"

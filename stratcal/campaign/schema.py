@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -64,6 +64,8 @@ class CalibrationSettings(Section):
 class Config(Section):
     """What configs of every kind of model share."""
 
+    ADD_PARAMETERS: ClassVar[str] = "replace a number by a prior, such as { uniform = [1, 2] }"
+
     title: str
     data: Path  # the folder of the input files
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
@@ -91,6 +93,8 @@ class BasinConfig(Config):
 
 
 class AquiferConfig(Config):
+    ADD_PARAMETERS: ClassVar[str] = "add a [model.field.expansion] table"
+
     model: AquiferSettings
     observations: dict[str, AquiferData] = {}
     samplers: Annotated[dict[str, SamplerSettings], Field(min_length=1)] = {

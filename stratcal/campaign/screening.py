@@ -7,9 +7,8 @@ import numpy as np
 from stratcal.arrays import Floats, Ints
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import ScreeningSettings
-from stratcal.campaign.study import stream
 from stratcal.methods import screening as morris
-from stratcal.problem.germs import from_unit
+from stratcal.problem.germs import from_unit, stream
 
 
 @dataclass(frozen=True)

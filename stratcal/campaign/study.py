@@ -1,11 +1,8 @@
 """A config with all its files read and checked: everything that can be refused before any work."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.campaign.config import load_config
@@ -16,12 +13,8 @@ from stratcal.methods.surrogate.designs import sparse_grid_size
 from stratcal.problem.model import Problem
 
 MOST_DATA = 3000
+MOST_CHAIN_OUTPUTS = 4000
 PRIOR_RUNS = 500  # beside chains, for the bands before calibration
-
-
-def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
-    """Random numbers that depend on no rank and on no order of arrival."""
-    return np.random.default_rng([seed, zlib.crc32(stage.encode()), index])
 
 
 @dataclass(frozen=True)
@@ -40,8 +33,7 @@ class Study:
         config, parameters = self.config, len(self.problem.model.parameters)
         if not parameters:
             raise InputError(
-                f"{self.path}: the model has no parameters to calibrate; "
-                "replace a number by a prior, such as { uniform = [1, 2] }"
+                f"{self.path}: the model has no parameters to calibrate; {config.ADD_PARAMETERS}"
             )
         if not (data := self.problem.observations.output.size):
             raise InputError(f"{self.path}: there are no data; add an [observations.NAME] table")
@@ -49,7 +41,7 @@ class Study:
             raise InputError(
                 f"{self.path}: observations: {data:,} data are more than the limit of "
                 f"{MOST_DATA:,}, since their errors' covariance grows as the square; "
-                "thin the maps with every = N"
+                "use fewer, and thin any map with every = N"
             )
         if config.samplers or not isinstance(config, BasinConfig):
             return self._runs_of_chains()
@@ -72,6 +64,11 @@ class Study:
 
     def _runs_of_chains(self) -> dict[str, int]:
         """At most, since chains stop at their targets."""
+        if (outputs := len(self.problem.outputs)) > MOST_CHAIN_OUTPUTS:
+            raise InputError(
+                f"{self.path}: chains keep every output of every draw, and {outputs:,} are more "
+                f"than the limit of {MOST_CHAIN_OUTPUTS:,}; ask for fewer times, cells or sites"
+            )
         for name, settings in self.config.samplers.items():
             try:
                 settings.sampler(self.problem.model.parameters.bounded)

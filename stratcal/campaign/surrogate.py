@@ -9,12 +9,11 @@ from stratcal.arrays import Arrays, Floats, Ints, Mask
 from stratcal.campaign.calls import stored_call
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import BasinConfig
-from stratcal.campaign.study import stream
 from stratcal.methods.surrogate.designs import sobol_design, sparse_grid
 from stratcal.methods.surrogate.expansion import Expansion, Trials
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 from stratcal.methods.surrogate.threshold_fit import fit_thresholded
-from stratcal.problem.germs import draw
+from stratcal.problem.germs import draw, stream
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from stratcal.campaign.runs import Runner
 from stratcal.campaign.sampling import run_sampler, sampler_stage
 from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.screening import Screening, screen
-from stratcal.campaign.study import PRIOR_RUNS, Study, stream
+from stratcal.campaign.study import PRIOR_RUNS, Study
 from stratcal.campaign.surrogate import Surrogate, build_surrogate
 from stratcal.methods.mcmc.sampling import Samples
-from stratcal.problem.germs import draw
+from stratcal.problem.germs import draw, stream
 from stratcal.problem.likelihood import Likelihood
 
 SWARM_STAGES = ("screening", "training", "control", "fit", "swarms", "prediction")

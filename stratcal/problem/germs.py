@@ -4,6 +4,8 @@ A parameter's germ is uniform on [-1, 1] if its prior is bounded, and standard n
 Designs and surrogates work on germs, so two families of polynomials serve every prior.
 """
 
+import zlib
+
 import numpy as np
 from scipy.special import erf, ndtri
 
@@ -18,6 +20,11 @@ def from_unit(unit: Floats, bounded: Mask) -> Floats:
 def from_normal(normal: Floats, bounded: Mask) -> Floats:
     """Germs at the given standard normal scores; the last axis runs over parameters."""
     return np.where(bounded, erf(normal * 0.5**0.5), normal)
+
+
+def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
+    """Random numbers that depend on no rank and on no order of arrival."""
+    return np.random.default_rng([seed, zlib.crc32(stage.encode()), index])
 
 
 def draw(members: int, bounded: Mask, rng: np.random.Generator) -> Floats:

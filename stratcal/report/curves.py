@@ -88,7 +88,7 @@ def fine_and_coarse(results: Results) -> Blocks:
             if gaps.size
             else ""
         )
-        + " The coarse grid only guides or screens proposals: every draw is the full model's."
+        + " The coarse grid at most screens proposals: every draw is the full model's."
         + wells_left_out(results),
         panels,
         [*keys, Key("fine", GREY, "line"), Key("coarse", GREY, "dashes")],

@@ -46,7 +46,7 @@ class Sampler:
 
     @property
     def spent_budget(self) -> bool:
-        return not self.counts["converged"]
+        return bool(self.counts["budget_spent"])
 
     @property
     def is_screened(self) -> bool:

@@ -38,6 +38,8 @@ def source_of_bands(results: Results) -> str:
     return (
         f"The bands come from {count(lead.chains * lead.length, 'draw')} in "
         f"{count(lead.chains, 'Markov chain')} of the sampler “{lead.name}”, {state}."
+        + " With fewer than four independent groups of chains, that is weak evidence."
+        * bool(np.isnan(lead.last("nested_rhat")) and not lead.shortfalls)
     )
 
 
@@ -62,7 +64,7 @@ def evidence(results: Results) -> Blocks:
             # Each island's evidence is unbiased, and its logarithm is not.
             pooled = np.logaddexp.reduce(logs) - np.log(logs.size)
             spread = (
-                f"its {logs.size} independent islands give {logs.min():.2f} to {logs.max():.2f}, "
+                f"its {logs.size} islands give {logs.min():.2f} to {logs.max():.2f}, "
                 f"with a standard deviation of {logs.std(ddof=1):.2f}"
                 if logs.size > 1
                 else "one island gives no measure of its error"

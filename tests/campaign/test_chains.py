@@ -136,6 +136,11 @@ def test_the_papers_config_runs_both_samplers(stratcal, configs, tmp_path):
     assert tree["convergence"].screened_in < tree["convergence"].proposed
 
 
+def test_check_warns_of_a_prior_on_which_runs_fail(stratcal, configs):
+    wild = ["model.field.expansion.variance=1e5"]
+    assert "trial runs failed" in stratcal("check", configs / "aquifer.toml", sets=wild).stdout
+
+
 def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
     settings = [
         *SAMPLERS[2:4],
@@ -153,6 +158,7 @@ def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
         ("aquifer", "samplers.a.method=gibbs", "samplers.a: 'method' must be one of 'tempering'"),
         ("aquifer", "samplers.a={method='dream', beta=0.5}", "samplers.a: unknown key 'beta'"),
         ("aquifer", "model.kind=aquiffer", 'kind = "basin" or kind = "aquifer"'),
+        ("aquifer", "model.times.step=0.0005", "8,000 are more than the limit"),
         ("ali2020", "samplers.dream.chains=10", "samplers.dream: DREAM cannot draw 5 pairs"),
         (
             "showcase",

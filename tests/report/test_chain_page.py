@@ -50,6 +50,7 @@ def test_a_spent_budget_is_the_first_thing_said_of_each_sampler(two):
 def test_passing_the_variance_test_is_not_called_convergence(heads_only):
     assert first_tone(heads_only) == "warning"
     assert "passed the variance test (stopping.variance), but has not converged" in heads_only.text
+    assert heads_only.results["convergence"].attrs["converged"] == 0
     assert "spent its budget" not in heads_only.text
     assert heads_only.row("Converged") == ["Converged", "variance test only"]
     assert "the smaller ensemble" in heads_only.text
@@ -58,7 +59,7 @@ def test_passing_the_variance_test_is_not_called_convergence(heads_only):
 def test_only_the_sampler_that_misses_its_targets_is_warned_of(two, tmp_path):
     tree, config = two.results.copy(deep=True), json.loads(two.results.attrs["config"])
     config["stopping"] |= {"rhat": 9, "mpsrf": 9, "ess": tree["convergence/ess"].values[-1]}
-    tree.attrs["config"], tree["convergence"].attrs["converged"] = json.dumps(config), 1
+    tree.attrs["config"], tree["convergence"].attrs["budget_spent"] = json.dumps(config), 0
     page = redrawn(tree, tmp_path)
     assert page.row("Converged") == ["Converged", "yes", "no"]
     assert page.text.count("spent its budget") == 1

@@ -1,6 +1,5 @@
 """Runs a sampler's work in this process, and stores nothing."""
 
-import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from stratcal.arrays import Arrays, Floats
 from stratcal.methods.mcmc.chains import Chains, Stretch, Target
+from stratcal.problem.germs import stream
 
 
 class LocalWorkers:
@@ -18,7 +18,7 @@ class LocalWorkers:
         self.stretches = 0
 
     def stream(self, purpose: str) -> np.random.Generator:
-        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+        return stream(self.seed, purpose)
 
     def evaluate(self, points: Floats, coarse: bool = False) -> Floats:
         outputs = self._outputs(points, coarse)

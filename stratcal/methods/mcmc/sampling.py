@@ -15,6 +15,7 @@ from stratcal.methods.mcmc.stopping import Check, Stopping
 from stratcal.methods.mcmc.transition import COUNTS, Steps
 
 DRAWN = ("position", "outputs", "log_likelihood")
+MOST_OUTPUT_VALUES = 40_000_000  # over all kept draws
 LEAST_KEPT = 100  # draws of each chain that thinning leaves, however many chains there are
 
 
@@ -46,7 +47,7 @@ class Samples:
     mcse: Floats  # of the mean, in standard normal coordinates
     counts: dict[str, int]  # `COUNTS`, after warm-up; but `failed` is among all runs
     runs: int  # of the full model, with those of warm-up
-    converged: bool
+    budget_spent: bool  # before the stopping rule was met
     facts: Arrays
 
 
@@ -60,7 +61,8 @@ def sample(
     tuned = sampler.warm_up(workers)
     chains = tuned.chains
     groups, size, _ = chains.position.shape
-    trace = _Trace(max(stopping.most_draws // (groups * size), 2 * LEAST_KEPT))
+    most_draws = min(stopping.most_draws, MOST_OUTPUT_VALUES // chains.outputs.shape[-1])
+    trace = _Trace(max(most_draws // (groups * size), 2 * LEAST_KEPT))
     counts = dict.fromkeys(COUNTS, 0)
     checks: list[Check] = []
     iteration, due = 0, 0.0
@@ -94,7 +96,7 @@ def sample(
         mcse=mcse_mean(draws["position"]),
         counts=counts | {"failed": workers.failed},
         runs=workers.runs,
-        converged=stopping.met(check),
+        budget_spent=not stopping.met(check),
         facts=tuned.facts,
     )
 

@@ -11,8 +11,9 @@ from stratcal.formats.table import read_table
 from stratcal.models.aquifer.data_schema import CurveData, HeadData
 
 TIME = "pore_volumes"
+LATEST = 100  # pore volumes; later times are more likely days
 TIME_DECIMALS = 9  # times that agree this far are one
-MARGIN = 10  # errors by which a share may lie outside 0 to 1
+MARGIN = 0.5  # by which noise may take a share outside 0 to 1
 
 
 class Flow(NamedTuple):
@@ -48,12 +49,20 @@ def flows(given: CurveData, wells: list[str], times: Floats, key: str) -> Iterat
                     f"model; choose columns with wells = [...], or {suggestion(column, wells)}"
                 )
     times = table.numbers(TIME).round(TIME_DECIMALS)
-    for row in np.flatnonzero(times <= 0)[:1].tolist():
-        raise InputError(f"{table.place(row)}: {TIME} must be above 0; remove that row")
+    for row in np.flatnonzero((times < 0) | (times > LATEST))[:1].tolist():
+        raise InputError(
+            f"{table.place(row)}: {TIME} must lie from 0 to {LATEST}; give the time as the volume "
+            "injected over the aquifer's pore volume"
+        )
+    if len({table.index(well) for well in chosen}) < len(chosen):
+        raise InputError(
+            f"{key}: two wells' names differ too little to tell their columns apart; rename one"
+        )
     for well in chosen:
         values = table.numbers(well, blanks=True)
-        for row in np.flatnonzero(~np.isnan(values)).tolist():
-            _require_share(values[row], given.error, table.place(row), "the well's outflow")
+        # At time 0 the flow is 0 in every member, which says nothing.
+        for row in np.flatnonzero(~np.isnan(values) & (times > 0)).tolist():
+            _require_share(values[row], table.place(row), "the well's outflow")
             yield Flow(well, float(times[row]), values[row])
 
 
@@ -66,10 +75,12 @@ def heads(given: HeadData, key: str) -> Iterator[Head]:
         east, north = table.numbers("x_km").tolist(), table.numbers("y_km").tolist()
         for row in np.flatnonzero(~np.isnan(values)).tolist():
             place = table.place(row)
-            _require_share(values[row], given.error, place, "the drop from the spill to the wells")
+            if not names[row]:
+                raise InputError(f"{place}: this head has no name; give it one")
+            _require_share(values[row], place, "the drop from the spill to the wells")
             yield Head(names[row], east[row], north[row], values[row], place)
 
 
-def _require_share(value: float, error: float, place: str, whole: str) -> None:
-    if abs(value - 0.5) > 0.5 + MARGIN * error:
+def _require_share(value: float, place: str, whole: str) -> None:
+    if abs(value - 0.5) > 0.5 + MARGIN:
         raise InputError(f"{place}: {value:g} is far outside 0 to 1; give it as a share of {whole}")

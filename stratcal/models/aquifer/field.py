@@ -23,6 +23,7 @@ from stratcal.problem.covariances import Correlation, spectrum
 
 KEY = "model.field"
 MOST_PATTERN_CELLS, MOST_MEASUREMENTS = 2**26, 2000
+IMPLAUSIBLE, OVERSHOOT = 6, 2  # standard deviations
 SMOOTHNESS = {"squared_exponential": math.inf, "exponential": 0.5}
 
 
@@ -38,7 +39,9 @@ class LogField:
 
 def build_field(settings: FieldSettings, grid: Grid) -> LogField:
     shape = grid.ny, grid.nx
-    mean = _mapped(settings.map, grid) if settings.map else np.full(shape, settings.mean or 0.0)
+    mean = (
+        _mapped(settings.map, grid) if settings.map else np.full(shape, float(settings.mean or 0))
+    )
     if not (given := settings.expansion):
         return LogField(mean, np.zeros((0, *shape)), np.zeros(0))
     lengths = given.length_km[0] / grid.dx, given.length_km[1] / grid.dy
@@ -49,9 +52,34 @@ def build_field(settings: FieldSettings, grid: Grid) -> LogField:
     patterns = math.sqrt(given.variance) * found.leading(terms).patterns
     if given.measurements:
         measured = _measured(given.measurements, grid)
-        mean, patterns = condition(mean, patterns, given.variance * correlation.by_lag(), measured)
+        if not settings.given("mean", "map"):
+            mean += measured.values.mean()
+        covariance = given.variance * correlation.by_lag()
+        mean, patterns = _conditioned(mean, patterns, covariance, measured)
         _require_solvable(mean, f"{KEY}.expansion.measurements", "check them, or raise their error")
     return LogField(mean, patterns, found.eigenvalues)
+
+
+def _conditioned(
+    mean: Floats, patterns: Floats, covariance: Floats, measured: Measured
+) -> tuple[Floats, Floats]:
+    """Refuses measurements that the prior cannot explain, which kriging would bend to anyway."""
+    key, cells = f"{KEY}.expansion.measurements", (measured.rows, measured.columns)
+    sd, anomalies = math.sqrt(covariance[0, 0]), measured.values - mean[cells]
+    if (farthest := abs(anomalies).max()) > IMPLAUSIBLE * math.hypot(sd, measured.error):
+        raise InputError(
+            f"{key}: one lies {farthest:.3g} from the field's mean, whose standard deviation is "
+            f"{sd:.3g}; put {KEY}.mean or the map in the same unit, or raise the variance"
+        )
+    kriged, patterns = condition(mean, patterns, covariance, measured)
+    overshoot = abs(kriged - mean).max() - farthest
+    missed = abs(kriged[cells] - measured.values).max()
+    if overshoot > OVERSHOOT * sd or missed > IMPLAUSIBLE * measured.error + 0.01 * sd:
+        raise InputError(
+            f"{key}: neighbours differ by more than so smooth a field can; raise their error "
+            f"(now {measured.error:g}), shorten length_km, or choose a rougher covariance"
+        )
+    return kriged, patterns
 
 
 def _terms(given: Expansion, shares: Floats, grid: Grid) -> int:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
-from stratcal.errors import InputError
+from stratcal.errors import InputError, abridged
 from stratcal.models.aquifer.data import TIME_DECIMALS, Flow, Head, flows, heads
 from stratcal.models.aquifer.data_schema import CurveData, DataSet
 from stratcal.models.aquifer.model import Aquifer
@@ -43,9 +43,11 @@ def aquifer_problem(settings: AquiferSettings, datasets: dict[str, DataSet]) -> 
         [name for name, _ in data],
     )
     tabled = [*(flow_at[well, time] for well in wells for time in regular), *head_at.values()]
+    unobserved = set(wells) - {datum.well for _, datum in data if isinstance(datum, Flow)}
+    remarks = [f"Wells with no tracer data: {abridged(sorted(unobserved))}."] if unobserved else []
     every = np.arange(len(outputs))
     return Problem(
-        model, outputs, observe, observations, every, np.array(tabled), [], model.upscaled()
+        model, outputs, observe, observations, every, np.array(tabled), remarks, model.upscaled()
     )
 
 

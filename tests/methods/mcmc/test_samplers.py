@@ -91,6 +91,7 @@ def clipped(old, move):
         ("random walk", prior_twice),
         ("random walk", clipped),
         ("DREAM", no_prior),
+        ("tempering", no_prior),
         ("two-stage DREAM", no_prior),
     ],
 )

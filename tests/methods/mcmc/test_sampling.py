@@ -24,7 +24,7 @@ def run(sampler=SAMPLER, **stopping):
 def test_chains_stop_at_the_first_check_that_meets_the_targets():
     seen, stopping = [], Stopping(budget=10**6)
     samples = sample(SAMPLER, LINEAR.workers(), stopping, seen.append)
-    assert samples.converged and seen == samples.checks
+    assert not samples.budget_spent and seen == samples.checks
     assert len(seen) > 1 and not any(stopping.met(check) for check in seen[:-1])
     assert samples.rhat.max() <= 1.01 and min(*samples.ess_bulk, *samples.ess_tail) >= 400
     assert samples.position.shape == (16, seen[-1].iteration, 4)
@@ -41,7 +41,7 @@ def test_every_target_must_be_met(miss):
 
 def test_a_spent_budget_ends_the_chains_unconverged_after_a_last_check():
     samples = run(budget=20_000, stretch=10, ess=10**6)
-    assert not samples.converged and 20_000 <= samples.runs < 20_000 + 160
+    assert samples.budget_spent and 20_000 <= samples.runs < 20_000 + 160
     assert samples.checks[-1].runs == samples.runs == 16 * 201 + samples.counts["runs"]
     assert len(samples.checks) < samples.checks[-1].iteration / 10 / 4
 
@@ -64,9 +64,9 @@ def test_long_chains_keep_evenly_spaced_draws_of_the_same_states():
 
 def test_the_papers_test_stops_once_its_larger_ensemble_is_full():
     samples = run(budget=10**6, stretch=50, variance=VarianceTest(2400, 3600, tolerance=0.5))
-    assert samples.converged and samples.checks[-1].iteration == 250
+    assert not samples.budget_spent and samples.checks[-1].iteration == 250
     strict = run(budget=10**4, stretch=50, variance=VarianceTest(2400, 3600, tolerance=1e-6))
-    assert not strict.converged
+    assert strict.budget_spent
 
 
 def test_chains_that_never_reach_the_full_model_still_end():
@@ -75,7 +75,7 @@ def test_chains_that_never_reach_the_full_model_still_end():
             return Tuned(Shift(1.0, -np.inf), from_prior(workers, 2, 2))
 
     samples = run(Barred(), budget=300)
-    assert not samples.converged and samples.counts["runs"] == 0
+    assert samples.budget_spent and samples.counts["runs"] == 0
 
 
 def test_a_model_that_always_fails_is_bad_input():

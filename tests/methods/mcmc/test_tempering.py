@@ -7,7 +7,7 @@ from stratcal.errors import InputError
 from stratcal.methods.mcmc.chains import Target
 from stratcal.methods.mcmc.local import LocalWorkers
 from stratcal.methods.mcmc.tempering.emulator import Emulator
-from stratcal.methods.mcmc.tempering.islands import resample
+from stratcal.methods.mcmc.tempering.islands import next_power, resample
 from stratcal.methods.mcmc.tempering.sampler import Tempering
 from stratcal.methods.mcmc.tempering.training import train
 from tests.methods.mcmc.known_answers import CASES, assert_known_answer, draw, zero_data
@@ -52,6 +52,13 @@ def test_islands_resample_only_their_own_particles_in_proportion():
     assert survivors[0].tolist() == [0, 0, 1, 1]
     assert np.count_nonzero(survivors[1] == 2) == 3
     np.testing.assert_allclose(np.exp(log_mean), [0.25, 2e-9])
+
+
+def test_a_gap_between_islands_does_not_slow_the_rise_in_power():
+    level = np.random.default_rng(0).normal(0, 20, (4, 100))
+    apart = level - np.array([[0], [1000], [1000], [1000]])
+    assert next_power(0.1, apart) == pytest.approx(next_power(0.1, level))
+    assert 0.12 < next_power(0.1, level) < 0.2
 
 
 def test_a_wrong_emulator_slows_the_chains_but_does_not_bias_them():

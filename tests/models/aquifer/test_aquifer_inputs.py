@@ -34,6 +34,32 @@ def test_every_member_honours_exact_measurements(pose, write):
     assert fields[:, 0, -1].std() > 0.5
 
 
+def test_without_a_mean_the_field_lies_about_its_measurements(pose, write):
+    file = write("x_km,y_km,ln_k", [(0.1, 0.1, -10.5), (0.3, 0.1, -11.5)])
+    mean = pose(field=expansion(terms=9, measurements={"file": file})).model.field.mean
+    assert mean[-1, -1] == pytest.approx(-11, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([(0.1, 0.1, -27), (0.3, 0.1, -26)], "in the same unit"),
+        ([(0.5, 0.5, 1), (0.501, 0.5, -2)], "raise their error"),
+        ([(0.5, 0.5, 1), (0.51, 0.5, -1), (0.52, 0.5, 0.5)], "raise their error"),
+    ],
+)
+def test_measurements_that_the_prior_cannot_explain_are_refused(pose, write, rows, message):
+    measurements = {"file": write("x_km,y_km,ln_k", rows)}
+    with pytest.raises(InputError, match=message):
+        pose(field=expansion(terms=9, measurements=measurements) | {"mean": 0})
+
+
+def test_a_well_without_data_is_named(pose, write):
+    problem = pose(curves(file=write("pore_volumes,centre,corner", [(0, 0, 0), (1, 0.5, "")])))
+    assert problem.observations.values.tolist() == [0.5]
+    assert problem.remarks == ["Wells with no tracer data: corner."]
+
+
 def test_blanks_are_skipped_and_data_between_the_steps_get_outputs(pose, write):
     flows = write("pore_volumes,Centre,corner", [(0.5, 0.1, ""), (2.345, 0.8, 0.9)])
     levels = write("name,x_km,y_km,head", [("p", 0.5, 0.5, 0.4), ("q", 0.1, 0.1, "")])
@@ -80,7 +106,7 @@ def test_bad_settings_are_refused(pose, changes, message):
     ("kind", "header", "rows", "message"),
     [
         (curves, "pore_volumes,center", [(1, 0.5)], "did you mean 'centre'"),
-        (curves, "pore_volumes,centre", [(0, 0.5)], "above 0"),
+        (curves, "pore_volumes,centre", [(365, 0.5)], "from 0 to 100"),
         (curves, "pore_volumes,centre", [(1, 50)], "as a share"),
         (curves, "pore_volumes,centre", [(1, "NA")], "holds no values"),
         (heads, "name,x_km,y_km,head", [("p", 0, 0, 0.5), ("p", 1, 1, 0.5)], "somewhere else"),

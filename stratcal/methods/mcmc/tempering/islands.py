@@ -10,10 +10,12 @@ SURVIVING = 0.55  # the effective share of particles that a rise in power leaves
 
 
 def next_power(power: float, log_likelihood: Floats) -> float:
-    finite = log_likelihood[np.isfinite(log_likelihood)]
+    """Judged island by island, since resampling does nothing about gaps between them."""
+    solved = np.isfinite(log_likelihood).sum(axis=1)
 
     def surplus(log_rise: float) -> float:
-        return 1 / np.sum(softmax(np.exp(log_rise) * finite) ** 2) / finite.size - SURVIVING
+        weights = softmax(np.exp(log_rise) * log_likelihood, axis=1)
+        return float(np.mean(1 / np.sum(weights**2, axis=1) / solved)) - SURVIVING
 
     most = np.log(1 - power)
     return 1.0 if surplus(most) >= 0 else power + float(np.exp(brentq(surplus, -700, most)))

@@ -19,6 +19,7 @@ from stratcal.methods.mcmc.tempering.training import train
 from stratcal.methods.mcmc.transition import Steps
 
 TASK = 25  # particles that move as one batch
+MOST_POWERS = 300
 MOVES = 4  # for each particle, at each power
 POLISHING_MOVES = 10
 MOST_REMEMBERED = 100_000
@@ -39,6 +40,11 @@ class Tempering:
         population = _Population(workers, self.groups, size)
         powers, log_evidence = [0.0], np.full(self.groups, workers.likelihood.constant)
         while powers[-1] < 1:
+            if len(powers) > MOST_POWERS:
+                raise InputError(
+                    f"tempering has reached only {powers[-1]:.2g} of the likelihood in "
+                    f"{MOST_POWERS} steps; check that the data's errors are not far too small"
+                )
             powers.append(next_power(powers[-1], workers.likelihood(population.outputs)))
             log_evidence += population.reweigh(powers[-1] - powers[-2])
             population.learn(powers[-1], remembered=3)
