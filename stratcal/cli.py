@@ -1,12 +1,14 @@
 """Commands: they parse and print, nothing else. Each imports what it needs, so help is quick."""
 
+import re
 import sys
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, Stopped
 
 if TYPE_CHECKING:
     from stratcal.parallel.job import Job
@@ -35,16 +37,25 @@ Device = Annotated[
 
 @app.command()
 def run(
-    config: Config, out: Out = None, overrides: Overrides = None, device: Device = "auto"
+    config: Config,
+    out: Out = None,
+    overrides: Overrides = None,
+    device: Device = "auto",
+    time_limit: Annotated[
+        str | None,
+        typer.Option(metavar="HH:MM:SS", help="Then store what has finished, and exit with 75."),
+    ] = None,
 ) -> None:
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
+    started = time.monotonic()
     from stratcal.campaign.commands import run_campaign
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
     def lead(job: "Job") -> int:
-        study = load_study(config, overrides or ())
-        page, unconverged = run_campaign(job, study, out or _default_folder(config), device)
+        deadline = None if time_limit is None else started + _seconds(time_limit)
+        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
+        page, unconverged = run_campaign(job, study, folder, device, deadline)
         if unconverged:
             remedy = "Raise stopping.budget"
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
@@ -145,9 +156,20 @@ def _default_folder(config: Path) -> Path:
     return Path("runs") / config.stem
 
 
+def _seconds(limit: str) -> int:
+    # Schedulers differ on what 10:30 means, so all three parts are asked for.
+    if not (parts := re.fullmatch(r"(\d{1,5}):([0-5]\d):([0-5]\d)", limit)):
+        raise InputError(f"--time-limit {limit}: write it as HH:MM:SS, such as 47:30:00")
+    hours, minutes, seconds = map(int, parts.groups())
+    return 3600 * hours + 60 * minutes + seconds
+
+
 def main() -> None:
     try:
         app()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
         sys.exit(2)
+    except Stopped as stop:
+        print(f"Stopped, since {stop}. Give the same command again to resume.", flush=True)
+        sys.exit(75)

@@ -1,4 +1,4 @@
-"""Faults that a user can mend."""
+"""Ways in which a command ends early that are no bug."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -6,6 +6,13 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Bad input. The message names the file, the place and the remedy; the exit status is 2."""
+
+
+class Stopped(BaseException):
+    """The job was told to end early, and can be resumed; the exit status is 75.
+
+    Like KeyboardInterrupt, it passes through handlers of ordinary faults.
+    """
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

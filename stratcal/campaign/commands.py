@@ -1,5 +1,6 @@
 """What the root does for `run` and `simulate`."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,12 @@ USUAL_RUN_SECONDS = 0.02
 
 
 def run_campaign(
-    job: Job, study: Study, folder: Path, device: DeviceChoice
+    job: Job, study: Study, folder: Path, device: DeviceChoice, deadline: float | None
 ) -> tuple[Path, list[str]]:
-    """Returns the report's path, and the samplers that did not converge."""
+    """Returns the report's path, and the samplers that did not converge.
+
+    `deadline` is on the clock of `time.monotonic`.
+    """
     # Imported on the root alone, and only when there is something to label or draw.
     import xarray as xr
 
@@ -38,7 +42,8 @@ def run_campaign(
         print(remark, flush=True)
     if not study.problem.predicted.size:
         print("There are no [sites], so predictions.csv will be empty.", flush=True)
-    with job.driver(folder) as driver:
+    time_left = None if deadline is None else max(deadline - time.monotonic(), 1e-3)
+    with job.driver(folder, time_left) as driver:
         runner = Runner(driver, study.problem, work)
         if config.samplers:
             outcome = conduct_chains(study, runner)

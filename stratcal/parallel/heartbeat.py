@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, Stopped
 from stratcal.store.progress import HEARTBEAT_SECONDS, Progress, write_progress
 
 
@@ -29,8 +29,8 @@ def recording(folder: Path, progress: Progress) -> Iterator[None]:
     try:
         yield
         progress.state = "finished"
-    except KeyboardInterrupt:
-        progress.state, progress.reason = "stopped", "interrupted"
+    except (KeyboardInterrupt, Stopped) as stop:
+        progress.state, progress.reason = "stopped", str(stop) or "interrupted"
         raise
     except BaseException as error:
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "

@@ -1,11 +1,10 @@
 """Starts and ends a job: one process, or the ranks that a launcher started."""
 
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -13,18 +12,20 @@ from typing import TYPE_CHECKING, cast
 import scipy.linalg  # noqa: F401  (loads scipy's own BLAS, so that the limit reaches it)
 from threadpoolctl import threadpool_limits
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, Stopped
 from stratcal.parallel.crew import Crew
+from stratcal.parallel.deadline import leave_signals_to_the_root, stopping_on_warning
 from stratcal.parallel.driver import Driver
 from stratcal.parallel.heartbeat import recording
 from stratcal.parallel.launcher import find_launch, join_world
+from stratcal.store.lock import locked
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 GRACE_SECONDS = 2.0
 GIL_SWITCH_SECONDS = 0.0005
-ABORT_STATUS = {InputError: 2, KeyboardInterrupt: 130, BaseException: 1}
+ABORT_STATUS = {InputError: 2, Stopped: 75, KeyboardInterrupt: 130, BaseException: 1}
 
 
 class Job:
@@ -36,10 +37,16 @@ class Job:
         self.gpu = gpu
 
     @contextmanager
-    def driver(self, folder: Path | None) -> Iterator[Driver]:
-        """A driver that keeps its rows and its progress in the folder, if there is one."""
+    def driver(self, folder: Path | None, time_limit: float | None = None) -> Iterator[Driver]:
+        """A driver that keeps its rows and its progress in the folder, if there is one.
+
+        It then also raises Stopped on a scheduler's warning, or after `time_limit` seconds.
+        """
         driver = Driver(self._crew, folder)
-        with recording(folder, driver.progress) if folder else nullcontext():
+        if folder is None:
+            yield driver
+            return
+        with locked(folder), recording(folder, driver.progress), stopping_on_warning(time_limit):
             yield driver
 
 
@@ -71,8 +78,7 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
     from mpi4py.futures import MPICommExecutor
 
     if world.rank != 0:
-        # Launchers pass Ctrl-C to every rank; the root decides what follows.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        leave_signals_to_the_root()
     bind_gpu = partial(_bind_gpu, use_gpu, world.Split_type(MPI.COMM_TYPE_SHARED).rank)
     all_bound = world.gather(bind_gpu()) or []
 

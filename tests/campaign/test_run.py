@@ -64,6 +64,35 @@ def test_a_killed_job_resumes_on_other_ranks_to_the_same_bits(
     assert_same_bits(finished, tmp_path)
 
 
+@pytest.mark.parametrize(("ranks", "warning"), [(2, signal.SIGUSR1), (None, signal.SIGTERM)])
+def test_a_warned_job_keeps_its_work_and_exits_75(
+    command, stratcal, configs, small, finished, tmp_path, ranks, warning
+):
+    arguments = "run", configs / "showcase.toml", "--out", tmp_path
+    line = command(*arguments, ranks=ranks, sets=[*small, "surrogate.runs=50000"])
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
+        assert any("training: started" in printed for printed in job.stdout)
+        refusal = stratcal(*arguments, sets=small, status=2).stderr
+        while "training" not in computed(tmp_path):
+            time.sleep(0.1)
+        job.send_signal(warning)
+        assert f"Stopped, since {warning.name}" in job.stdout.read()
+    assert job.returncode == 75
+    assert "another job is working" in refusal
+    assert read_progress(tmp_path).state == "stopped"
+    stratcal(*arguments, sets=small)
+    assert computed(tmp_path).get("training", 0) < 120
+    assert "screening" not in computed(tmp_path)
+    assert_same_bits(finished, tmp_path)
+
+
+def test_a_time_limit_stops_the_job(stratcal, configs, tmp_path):
+    arguments = "run", configs / "patani2021.toml", "--out", tmp_path, "--time-limit"
+    assert "time limit" in stratcal(*arguments, "00:00:03", ranks=2, status=75).stdout
+    assert "stopped" in stratcal("status", tmp_path).stdout
+    assert "HH:MM:SS" in stratcal(*arguments, "10:30", status=2).stderr
+
+
 def test_a_finished_campaign_computes_nothing_again(stratcal, configs, small, finished, copy):
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small)
     assert computed(copy) == {}
