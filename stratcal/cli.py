@@ -122,6 +122,7 @@ def status(folder: Folder) -> None:
     print(f"{folder}: {state}, on {progress.ranks} rank{'s' * (progress.ranks > 1)}")
     if progress.reason:
         print(progress.reason)
+    width = max((len(stage.name) for stage in progress.stages), default=0)
     for stage in progress.stages:
         line = "waiting"
         if stage.note:
@@ -136,7 +137,7 @@ def status(folder: Folder) -> None:
             and not stage.note
         ):
             line += f", about {clock(stage.seconds_left)} left"
-        print(f"  {stage.name:<11} {line}")
+        print(f"  {stage.name:<{width}}  {line}")
     if state not in ("running", "finished"):
         print("Give the same run command again to resume.")
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from rich import progress
 from rich.console import Console
+from rich.table import Column
 
 from stratcal.store.progress import Stage, clock
 
@@ -27,8 +28,8 @@ def showing(stage: Stage) -> AbstractContextManager[Refresh]:
 def _bar(stage: Stage, console: Console) -> Iterator[Refresh]:
     bar = progress.Progress(
         progress.TextColumn("{task.description:<14}", markup=False),
-        progress.BarColumn(bar_width=24),
-        progress.TextColumn("{task.fields[summary]}"),
+        progress.BarColumn(bar_width=8 if stage.note else 24),
+        progress.TextColumn("{task.fields[summary]}", table_column=Column(no_wrap=False)),
         console=console,
         refresh_per_second=2,
     )
