@@ -1,6 +1,7 @@
 """What every rank runs in the tests: `rank_program.py SCENARIO FOLDER`."""
 
 import os
+import signal
 import sys
 import time
 from dataclasses import dataclass
@@ -110,6 +111,8 @@ def main(job):
     return 0
 
 
+# A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 gpu.count = lambda: 0 if SCENARIO == "one_gpu_missing" and RANK == 1 else 2
 gpu.bind = bind
 try:
