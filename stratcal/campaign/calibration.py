@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats, Ints
+from stratcal.arrays import Arrays, Floats, Ints, stacked
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.surrogate import Surrogate, with_others
@@ -44,7 +44,7 @@ class SwarmGroups:
             )
             for row in rows[:, 0]
         ]
-        return {name: np.stack([group[name] for group in groups]) for name in groups[0]}
+        return stacked(groups)
 
 
 def swarm_groups(

@@ -45,8 +45,9 @@ def findings(study: Study) -> Iterator[str]:
     members = np.vstack(
         [study.typical_member, parameters.values(draw(draws, parameters.bounded, rng))]
     )
-    outputs = problem.observe(interruptible(model.simulate, members, "cpu"))
+    records = interruptible(model.simulate, members, "cpu")
+    outputs = problem.observe(records)
     if failed := np.count_nonzero(~np.isfinite(outputs).all(axis=1)):
         yield f"Warning: {failed} of {len(members)} trial runs failed. Narrow the priors."
     elif isinstance(model, Basin):
-        yield from interruptible(list, trial_findings(model, members))
+        yield from interruptible(list, trial_findings(model, members, records))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats
+from stratcal.arrays import Arrays, Floats, stacked
 from stratcal.backends.devices import Device
 from stratcal.campaign.calls import stored_call
 from stratcal.campaign.runs import Runner
@@ -54,7 +54,7 @@ class GroupStretches:
             state = position.reshape(self.shape), outputs.reshape(self.shape[0], -1)
             rng = group_stream(self.seed, self.number, int(row[0]))
             histories.append(self.stretch(self.target, *state, rng))
-        return {name: np.stack([one[name] for one in histories]) for name in histories[0]}
+        return stacked(histories)
 
 
 class JobWorkers(LocalWorkers):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats
+from stratcal.arrays import Arrays, Floats, stacked
 from stratcal.methods.mcmc.chains import Chains, Stretch, Target
 from stratcal.problem.germs import stream
 
@@ -45,7 +45,7 @@ class LocalWorkers:
             stretch(self.target, *state, group_stream(self.seed, self.stretches, group))
             for group, state in enumerate(zip(*chains, strict=True))
         ]
-        return {name: np.stack([group[name] for group in groups]) for name in groups[0]}
+        return stacked(groups)
 
 
 def group_stream(seed: int, stretch: int, group: int) -> np.random.Generator:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stratcal.arrays import Floats
+from stratcal.arrays import Arrays, Floats
 from stratcal.models.basin.model import Basin
 
 FINER = 4
@@ -12,8 +12,7 @@ NOTABLE = 0.01  # of the mean thickness
 DEEP_CUT = 100.0  # m
 
 
-def trial_findings(basin: Basin, values: Floats) -> Iterator[str]:
-    record = basin.simulate(values, "cpu")
+def trial_findings(basin: Basin, values: Floats, record: Arrays) -> Iterator[str]:
     thickness = record["thickness"].sum(axis=(1, 2))
     means = thickness.mean(axis=(1, 2))
     yield f"Trial runs lay down {means.min():,.0f} to {means.max():,.0f} m on average."
