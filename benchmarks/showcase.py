@@ -8,8 +8,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from stratcal.campaign.runs import Runner, simulation
+from stratcal.campaign.failures import Failures
+from stratcal.campaign.runs import Runner
 from stratcal.campaign.screening import screen
+from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import load_study
 from stratcal.formats.table import write_table
 from stratcal.methods.surrogate.designs import sobol_design
@@ -44,7 +46,8 @@ def showcase_runs():
 
     def lead(job):
         with job.driver(ROOT / "runs" / "benchmarks") as driver:
-            runner = Runner(driver, problem, simulation(problem.model, "cpu", has_gpu=False))
+            failures = Failures(problem.model.parameters, most_share=0)
+            runner = Runner(driver, problem, Simulation.of(problem.model, "cpu"), failures)
             kept = screen(runner, study.config.screening, study.config.seed).kept[:INPUTS]
             parts = (
                 sobol_design(TRAINING_RUNS, bounded[kept], rng),

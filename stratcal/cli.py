@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from stratcal.errors import InputError, Stopped
+from stratcal.parallel.deadline import note_warnings
 
 if TYPE_CHECKING:
     from stratcal.parallel.job import Job
@@ -45,9 +46,13 @@ def run(
         str | None,
         typer.Option(metavar="HH:MM:SS", help="Then store what has finished, and exit with 75."),
     ] = None,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Run the members that failed again.")
+    ] = False,
 ) -> None:
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
     started = time.monotonic()
+    note_warnings()
     from stratcal.campaign.commands import run_campaign
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
@@ -55,7 +60,7 @@ def run(
     def lead(job: "Job") -> int:
         deadline = None if time_limit is None else started + _seconds(time_limit)
         study, folder = load_study(config, overrides or ()), out or _default_folder(config)
-        page, unconverged = run_campaign(job, study, folder, device, deadline)
+        page, unconverged = run_campaign(job, study, folder, device, deadline, retry_failed)
         if unconverged:
             remedy = "Raise stopping.budget"
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
@@ -130,6 +135,7 @@ def status(folder: Folder) -> None:
         elif stage.state != "waiting":
             line = f"{stage.done:>7,} of {stage.total:<7,} {clock(stage.wall_seconds)}"
             line += f", {stage.reused:,} reused" if stage.reused else ""
+            line += f", {stage.failed:,} failed" if stage.failed else ""
         if (
             stage.state == "started"
             and state == "running"
@@ -138,6 +144,8 @@ def status(folder: Folder) -> None:
         ):
             line += f", about {clock(stage.seconds_left)} left"
         print(f"  {stage.name:<{width}}  {line}")
+    if (failures := folder / "failures.csv").exists():
+        print(f"Failed runs are listed in {failures}.")
     if state not in ("running", "finished"):
         print("Give the same run command again to resume.")
 

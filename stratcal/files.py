@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from secrets import token_hex
 from stratcal.errors import InputError
 
 NEARLY_FULL_BYTES = 1_000_000
+STALE_SECONDS = 60.0
 
 
 @contextmanager
@@ -22,12 +24,30 @@ def replacing(path: Path) -> Iterator[Path]:
     # The suffix stays, because some writers choose their format by it.
     partial = path.with_name(f".{path.stem}.{token_hex(4)}.partial{path.suffix}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with explaining_failed_writes(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.touch()
+            yield partial
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Those that a kill left. A fresh one may be the page that `stratcal report` is writing."""
+    for path in (*folder.glob(".*.partial*"), *folder.glob("*/.*.partial*")):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > STALE_SECONDS:
+                path.unlink()
+
+
+@contextmanager
+def explaining_failed_writes(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, RuntimeError) as error:
         if _is_full(path.parent, error):
             fault = "the disk or your quota is full; free some space"
@@ -36,9 +56,6 @@ def replacing(path: Path) -> Iterator[Path]:
         else:
             raise
         raise InputError(f"cannot write {path}: {fault} and give the command again") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def check_writable(path: Path) -> None:

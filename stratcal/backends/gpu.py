@@ -1,5 +1,7 @@
 """Which GPUs this process can use."""
 
+bound = 0  # the one that this rank took
+
 
 def count() -> int:
     """Zero where CuPy, the driver or a card is missing."""
@@ -16,4 +18,6 @@ def count() -> int:
 def bind(index: int) -> None:
     from stratcal.backends.cuda import select
 
+    global bound
     select(index)
+    bound = index

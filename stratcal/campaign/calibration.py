@@ -1,11 +1,12 @@
 """The calibration stages: swarms on the surrogate, then the full model on what they found."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints, stacked
-from stratcal.campaign.runs import Runner
+from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.surrogate import Surrogate, with_others
 from stratcal.methods import NUMERICS_VERSION
@@ -55,11 +56,12 @@ def swarm_groups(
     expansion = surrogate.expansion.select(columns)
     method: PaperSwarms | PosteriorSwarms
     if settings.misfit == "ranges":
-        depends_on: np.ndarray = problem.kinds(data.output)
+        depends_on: Any = problem.kinds(data.output)
         method = PaperSwarms(expansion, observed, data.errors, depends_on)
     else:
-        depends_on = surrogate.control_residuals[:, columns]
-        bias, covariance = model_error(depends_on, data.errors)
+        # Not the residuals, whose last bits differ between kinds of processor.
+        depends_on = surrogate.control_germs, surrogate.control_outputs[:, data.output]
+        bias, covariance = model_error(surrogate.control_residuals[:, columns], data.errors)
         method = PosteriorSwarms(expansion, observed - bias, covariance + np.diag(data.errors**2))
     search = settings.particles, settings.iterations, config.seed
     given = settings.misfit, expansion, observed, data.errors, depends_on
@@ -71,15 +73,13 @@ def calibrate(
 ) -> Calibration:
     count, parameters = config.calibration.swarms, runner.problem.model.parameters
     work = swarm_groups(runner.problem, observed, surrogate, config)
-    groups = runner.driver.map(
-        "swarms", work, np.arange(count / GROUP, dtype=float)[:, None], batch=1
-    )
+    groups = runner.driver.map("swarms", work, np.arange(count / GROUP, dtype=float)[:, None])
     found = {name: np.concatenate(list(array))[:count] for name, array in groups.items()}
     germs = with_others(
         draw(count, parameters.bounded, stream(config.seed, "others")), kept, config
     )
     germs[:, kept] = found["germs"]
     values = parameters.values(germs)
-    return Calibration(
-        values, runner.at_values("prediction", values), found["misfit"], found["iterations"]
-    )
+    outputs = runner.at_values("prediction", values)
+    ran = succeeded(outputs)
+    return Calibration(values[ran], outputs[ran], found["misfit"][ran], found["iterations"][ran])

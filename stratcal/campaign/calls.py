@@ -23,9 +23,12 @@ class Call:
             name: np.asarray(array)[None] for name, array in self.function(*self.arguments).items()
         }
 
+    def stored(self, driver: Driver, stage: str) -> Arrays:
+        return {name: array[0] for name, array in driver.map(stage, self, np.zeros((1, 1))).items()}
+
 
 def stored_call(
     driver: Driver, stage: str, function: Callable[..., Arrays], *arguments: Any
 ) -> Arrays:
-    work = Call(function, arguments, fingerprint(NUMERICS_VERSION, function.__name__, arguments))
-    return {name: array[0] for name, array in driver.map(stage, work, np.zeros((1, 1)), 1).items()}
+    name = fingerprint(NUMERICS_VERSION, function.__name__, arguments)
+    return Call(function, arguments, name).stored(driver, stage)

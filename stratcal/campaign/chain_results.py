@@ -7,8 +7,8 @@ import xarray as xr
 
 from stratcal.arrays import Floats
 from stratcal.campaign.results import OWN, common_groups
+from stratcal.campaign.stretches import values_at
 from stratcal.campaign.study import Study
-from stratcal.campaign.workers import values_at
 from stratcal.campaign.workflow import ChainOutcome, Data
 from stratcal.methods.mcmc.sampling import Samples
 from stratcal.methods.mcmc.stopping import Check

@@ -1,15 +1,17 @@
 """`stratcal check`: what can be said of a config before a campaign is spent on it."""
 
+import time
 from collections.abc import Iterator
 
 import numpy as np
 
-from stratcal.campaign.runs import cpu_seconds
+from stratcal.arrays import Floats
 from stratcal.campaign.study import Study
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.trial import trial_findings
 from stratcal.parallel.interrupts import interruptible
 from stratcal.problem.germs import draw, stream
+from stratcal.problem.model import Model
 from stratcal.store.progress import clock
 
 MOST_TRIALS = 8
@@ -26,7 +28,7 @@ def findings(study: Study) -> Iterator[str]:
     )
     yield from problem.remarks
     no_records = model.simulate(study.typical_member[:0], "cpu")  # compiles
-    seconds = cpu_seconds(model, study.typical_member)
+    seconds = _cpu_seconds(model, study.typical_member)
     yield f"One run takes {seconds:.3g} s on one core."
 
     if runs := sum(stages.values()):
@@ -51,3 +53,13 @@ def findings(study: Study) -> Iterator[str]:
         yield f"Warning: {failed} of {len(members)} trial runs failed. Narrow the priors."
     elif isinstance(model, Basin):
         yield from interruptible(list, trial_findings(model, members, records))
+
+
+def _cpu_seconds(model: Model, member: Floats) -> float:
+    """The best of a few runs, if they are quick, since the first finds cold caches."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < TRIAL_SECONDS / 2:
+        start = time.perf_counter()
+        interruptible(model.simulate, member, "cpu")
+        times.append(time.perf_counter() - start)
+    return min(times)

@@ -1,25 +1,27 @@
 """What the root does for `run` and `simulate`."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from stratcal.arrays import Arrays
+from stratcal.arrays import Arrays, Floats, Ints
+from stratcal.campaign import failures as failed
+from stratcal.campaign.devices import DeviceChoice, choose_device
 from stratcal.campaign.members import read_members
-from stratcal.campaign.runs import DeviceChoice, Runner, batch_size, simulation
+from stratcal.campaign.runs import Runner
+from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import conduct_chains, conduct_swarms
 from stratcal.errors import InputError, abridged
 from stratcal.files import check_writable
 from stratcal.formats.table import write_table
+from stratcal.parallel.driver import Tolerance
 from stratcal.parallel.job import Job
-
-USUAL_RUN_SECONDS = 0.02
 
 
 def run_campaign(
-    job: Job, study: Study, folder: Path, device: DeviceChoice, deadline: float | None
+    job: Job, study: Study, folder: Path, device: DeviceChoice, deadline: float | None, retry: bool
 ) -> tuple[Path, list[str]]:
     """Returns the report's path, and the samplers that did not converge.
 
@@ -29,13 +31,14 @@ def run_campaign(
     import xarray as xr
 
     from stratcal.campaign.chain_results import chain_result_groups
+    from stratcal.campaign.results import failures_group
     from stratcal.campaign.swarm_results import swarm_result_groups
     from stratcal.report.page import write_report
     from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
 
     config, unconverged = study.config, []
     runs = f"{'up to ' * bool(config.samplers)}{sum(study.planned_runs().values()):,} runs"
-    work = simulation(study.problem.model, device, job.gpu)
+    work = _simulation(job, study, device)
     ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
     print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
     for remark in study.problem.remarks:
@@ -43,15 +46,19 @@ def run_campaign(
     if not study.problem.predicted.size:
         print("There are no [sites], so predictions.csv will be empty.", flush=True)
     time_left = None if deadline is None else max(deadline - time.monotonic(), 1e-3)
-    with job.driver(folder, time_left) as driver:
-        runner = Runner(driver, study.problem, work)
+    share, listed = config.failures.most_share, folder / failed.FILE_NAME
+    failures = failed.Failures(work.model.parameters, share, retry, listed)
+    with job.driver(folder, time_left) as driver, failures.listing():
+        runner = Runner(driver, study.problem, work, failures)
         if config.samplers:
             outcome = conduct_chains(study, runner)
             unconverged = outcome.unconverged
             groups = chain_result_groups(study, outcome)
         else:
             groups = swarm_result_groups(study, conduct_swarms(study, runner))
-        tree = xr.DataTree.from_dict(groups)
+        if remark := failures.remark():
+            print(remark, flush=True)
+        tree = xr.DataTree.from_dict(groups | failures_group(failures))
         write_netcdf(folder / FILE_NAME, tree)
         write_predictions(folder / "predictions.csv", tree)
         return write_report(folder), unconverged
@@ -72,18 +79,16 @@ def simulate_members(
         if path.resolve() in inputs:
             raise InputError(f"{path} is one of the inputs; give the output another name")
         check_writable(path)
-    work = simulation(model, device, job.gpu)
-
-    def read(records: Arrays) -> Arrays:
-        return {"outputs": problem.observe(records)[:, problem.tabled]} | (
-            records if netcdf else {}
-        )
-
+    work = _simulation(job, study, device)
+    read = partial(_tabled, problem.observe, problem.tabled, bool(netcdf))
     with job.driver(None) as driver:
-        found = driver.map("simulate", work, values, batch_size(work, USUAL_RUN_SECONDS), read)
-    if (failed := np.flatnonzero(~np.isfinite(found["outputs"]).all(axis=1))).size:
-        numbers = abridged([str(index + 1) for index in failed])
-        print(f"{failed.size} of {len(values)} runs failed, and give NaN: members {numbers}")
+        runs = driver.attempt("simulate", work, values, read, Tolerance(), work.least_batch)
+    if not (found := runs.results):
+        raise InputError(f"{members or study.path}: no run succeeded: {runs.failures[0]}")
+    for reason in dict.fromkeys(runs.failures.values()):
+        numbers = [str(row + 1) for row, why in runs.failures.items() if why == reason]
+        count = f"{len(numbers)} of {len(values)} runs"
+        print(f"{count} failed, and give NaN: members {abridged(numbers)} ({reason})")
     if table:
         names = [problem.outputs[index].name for index in problem.tabled]
         write_table(table, names, (row.round(6).tolist() for row in found["outputs"]))
@@ -94,3 +99,14 @@ def simulate_members(
         from stratcal.store.results import write_netcdf
 
         write_netcdf(netcdf, xr.DataTree(simulation_dataset(model, values, found)))
+
+
+def _simulation(job: Job, study: Study, choice: DeviceChoice) -> Simulation:
+    model, time_limit = study.problem.model, study.config.failures.time_limit_s
+    return Simulation.of(model, choose_device(model, choice, job.gpu), time_limit)
+
+
+def _tabled(
+    observe: Callable[[Arrays], Floats], columns: Ints, whole: bool, records: Arrays
+) -> Arrays:
+    return {"outputs": observe(records)[:, columns]} | (records if whole else {})

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from stratcal.arrays import Floats
+from stratcal.campaign.failures import LABELS
 from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.table import read_table
 from stratcal.problem.parameters import Parameters
@@ -21,7 +22,7 @@ def read_members(path: Path, parameters: Parameters, *, strict: bool = True) -> 
     table = read_table(path, names, require_all=False)
     missing = [name for name in names if name not in table]
     for column in table.columns if strict or missing else ():
-        if column not in names:
+        if column not in (*names, *LABELS):
             raise InputError(
                 f"{path}: column '{column}' is no parameter; {suggestion(column, names)}"
             )

@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.campaign.failures import Failures
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import Data
 from stratcal.models.aquifer import datasets as aquifer
@@ -61,6 +62,18 @@ def common_groups(
     if isinstance(model, Aquifer):
         found["aquifer"] = aquifer.aquifer_group(model, values, truth)
     return found
+
+
+def failures_group(failures: Failures) -> dict[str, xr.Dataset]:
+    if not (members := failures.members()):
+        return {}
+    stages, reasons, values = zip(*members, strict=True)
+    variables = {
+        "stage": variable("failure", stages, "stage that asked for the run", OWN),
+        "reason": variable("failure", reasons, "why it failed", OWN),
+        "parameters": variable("failure parameter", values, "its values", OWN),
+    }
+    return {"failures": xr.Dataset(variables, attrs={"remark": failures.remark()})}
 
 
 def simulation_dataset(model: Model, values: Floats, records: Arrays) -> xr.Dataset:

@@ -1,12 +1,14 @@
 """A sampler's stage: its warm-up and its chains, watched from the root."""
 
-from stratcal.campaign.runs import Runner, Simulation
+from dataclasses import replace
+
+from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import Config
+from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.workers import JobWorkers
 from stratcal.methods.mcmc.sampling import Samples, sample
 from stratcal.methods.mcmc.stopping import Check, Stopping
 from stratcal.problem.likelihood import Likelihood
-from stratcal.store.fingerprint import fingerprint
 
 
 def sampler_stage(name: str) -> str:
@@ -15,24 +17,20 @@ def sampler_stage(name: str) -> str:
 
 def run_sampler(runner: Runner, likelihood: Likelihood, name: str, config: Config) -> Samples:
     settings, problem, stopping = config.samplers[name], runner.problem, config.stopping.rule()
-    coarse = None
+    sampler, runners = settings.sampler(problem.model.parameters.bounded), [runner]
     if settings.needs_coarse and problem.coarse:
-        work = Simulation(problem.coarse, runner.work.device, fingerprint(problem.coarse.identity))
-        coarse = Runner(runner.driver, problem, work)
+        work = Simulation.of(problem.coarse, runner.work.device, runner.work.time_limit)
+        runners.append(replace(runner, work=work))
     with runner.driver.open_ended(sampler_stage(name)) as stage:
-        workers = JobWorkers(runner, coarse, likelihood, stage, config.seed)
+        workers = JobWorkers(runners, likelihood, sampler, stage, config.seed)
 
         def watch(check: Check) -> None:
             workers.diagnosis = (
                 f"R-hat {check.rhat:.3f}, MPSRF {check.mpsrf:.3f}, ESS {check.ess:.0f}"
             )
 
-        samples = sample(
-            settings.sampler(problem.model.parameters.bounded), workers, stopping, watch
-        )
+        samples = sample(sampler, workers, stopping, watch)
         workers.diagnosis += f", {_ending(samples, stopping)}"
-        if failed := samples.counts["failed"]:
-            workers.diagnosis += f", {failed:,} failed runs"
         workers.show_progress()
     return samples
 

@@ -29,6 +29,11 @@ class Truth(Section):
     noisy: bool = True
 
 
+class FailureSettings(Section):
+    most_share: Annotated[float, Field(ge=0, le=0.9)] = 0.2  # of a stage's runs
+    time_limit_s: Annotated[Positive, Field(le=2e6)] | None = None  # for one run
+
+
 class ScreeningSettings(Section):
     trajectories: Annotated[Count, Field(ge=2, le=1000)] = 20
     candidates: Annotated[Count, Field(le=5000)] = 500
@@ -71,6 +76,7 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     observations: dict[str, Any] = {}
     truth: Truth | None = None
+    failures: FailureSettings = FailureSettings()
     samplers: dict[str, SamplerSettings] = {}
     stopping: StoppingSettings = StoppingSettings()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stratcal.arrays import Floats, Ints
-from stratcal.campaign.runs import Runner
+from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.schema import ScreeningSettings
 from stratcal.methods import screening as morris
 from stratcal.problem.germs import from_unit, stream
@@ -32,16 +32,21 @@ def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
     )
     outputs = runner.at_germs("screening", from_unit(paths.reshape(-1, bounded.size), bounded))
     effects = morris.elementary_effects(paths, outputs.reshape(*paths.shape[:2], -1))
-    data_share = morris.influence(effects.mu_star[:, data.output], data.errors)
-    principal_share = morris.principal_contribution(effects.mu[:, data.output])
+    mu, mu_star = np.nan_to_num(effects.mu), np.nan_to_num(effects.mu_star)
+    data_share = morris.influence(mu_star[:, data.output], data.errors)
+    principal_share = morris.principal_contribution(mu[:, data.output])
     prediction_share: Floats = np.zeros(bounded.size)
     if (blind := np.setdiff1d(problem.predicted, data.output)).size:
         # One scale for each kind, or a nearly constant fraction would count as much as any.
         kinds = problem.kinds(blind)
-        spread = np.sqrt(np.bincount(kinds, outputs[:, blind].var(axis=0)) / np.bincount(kinds))
-        prediction_share = morris.influence(effects.mu_star[:, blind], spread[kinds])
+        variances = outputs[np.ix_(succeeded(outputs), blind)].var(axis=0)
+        spread = np.sqrt(np.bincount(kinds, variances) / np.bincount(kinds))
+        prediction_share = morris.influence(mu_star[:, blind], spread[kinds])
     if settings.ranking == "principal_components":
         kept = morris.keep(principal_share, principal_share, settings.keep)
     else:
         kept = morris.keep(data_share, prediction_share, settings.keep)
+    # An input all of whose steps met a failure may matter, so it is kept as well.
+    unmeasured = np.flatnonzero(np.isnan(effects.mu).any(axis=1))
+    kept = np.concatenate([kept, np.setdiff1d(unmeasured, kept)])
     return Screening(effects, data_share, prediction_share, principal_share, kept)

@@ -7,7 +7,7 @@ import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints, Mask
 from stratcal.campaign.calls import stored_call
-from stratcal.campaign.runs import Runner
+from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.schema import BasinConfig
 from stratcal.methods.surrogate.designs import sobol_design, sparse_grid
 from stratcal.methods.surrogate.expansion import Expansion, Trials
@@ -21,6 +21,7 @@ class Surrogate:
     expansion: Expansion  # of the fitted outputs, in the kept parameters
     trials: Trials
     fitted: Ints
+    control_germs: Floats  # of the kept parameters
     control_outputs: Floats  # all of the problem's
     control_residuals: Floats  # model minus surrogate, for the fitted outputs
 
@@ -41,9 +42,12 @@ def with_others(germs: Floats, kept: Ints, config: BasinConfig) -> Floats:
 def build_surrogate(runner: Runner, kept: Ints, config: BasinConfig) -> Surrogate:
     settings, bounded = config.surrogate, runner.problem.model.parameters.bounded
     design, fitted = _design(bounded, kept, config), runner.problem.wanted
-    outputs = runner.at_germs("training", design)[:, fitted]
+    outputs = runner.at_germs("training", design)
+    # Failed runs are left out, so the surrogate and its error are those of members that run.
+    design, outputs = design[succeeded(outputs)], outputs[np.ix_(succeeded(outputs), fitted)]
     control = draw(settings.control_runs, bounded, stream(config.seed, "control"))
     control_outputs = runner.at_germs("control", with_others(control, kept, config))
+    control, control_outputs = (a[succeeded(control_outputs)] for a in (control, control_outputs))
     held_germs, held_outputs = control[:, kept], control_outputs[:, fitted]
 
     arguments: tuple[Any, ...] = design[:, kept], outputs, bounded[kept], settings.degree
@@ -55,7 +59,7 @@ def build_surrogate(runner: Runner, kept: Ints, config: BasinConfig) -> Surrogat
     expansion = Expansion(*(stored[field.name] for field in fields(Expansion)))
     trials = Trials(*(stored[field.name] for field in fields(Trials)))
     residuals = held_outputs - expansion(held_germs)
-    return Surrogate(expansion, trials, fitted, control_outputs, residuals)
+    return Surrogate(expansion, trials, fitted, held_germs, control_outputs, residuals)
 
 
 def _design(bounded: Mask, kept: Ints, config: BasinConfig) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.campaign.calibration import Calibration, calibrate
-from stratcal.campaign.runs import Runner
+from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.sampling import run_sampler, sampler_stage
 from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.screening import Screening, screen
@@ -55,13 +55,12 @@ def conduct_chains(study: Study, runner: Runner) -> ChainOutcome:
     config, parameters = study.config, study.problem.model.parameters
     data = _begin(study, runner, ("prior", *map(sampler_stage, config.samplers)))
     germs = draw(PRIOR_RUNS, parameters.bounded, stream(config.seed, "control"))
-    prior_outputs = runner.attempt("prior", parameters.values(germs))
+    prior_outputs = runner.at_germs("prior", germs)
     samples = {name: run_sampler(runner, data.likelihood, name, config) for name in config.samplers}
     # The paper's test may stop chains, but only the diagnostics can vouch for them.
     met = config.stopping.rule().targets_met
     unconverged = [name for name, found in samples.items() if not met(found.checks[-1])]
-    solved = np.isfinite(prior_outputs).all(axis=1)
-    return ChainOutcome(data, prior_outputs[solved], samples, unconverged)
+    return ChainOutcome(data, prior_outputs[succeeded(prior_outputs)], samples, unconverged)
 
 
 def _begin(study: Study, runner: Runner, stages: tuple[str, ...]) -> Data:

@@ -1,23 +1,23 @@
 """Hands tasks to the workers and to a thread on the root, and collects the replies.
 
-The root's main thread never computes, so it is always free to store rows and to notice a fault.
+The root's main thread never computes, so it is always free to hand out more and to notice a fault.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future
 from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from stratcal.arrays import Floats
-from stratcal.parallel.tasks import Reply, Work, perform, spans
+from stratcal.parallel.deadline import heed_warning
+from stratcal.parallel.tasks import Order, Reply, Task
 from stratcal.parallel.transport import perform_shared, share
 
 ROOT_COMPUTES_UP_TO_RANKS = 16
-# Enough that no rank runs dry while a shard is written; few enough that replies cannot pile up.
-TASKS_AHEAD_PER_RANK = 32
+TASKS_AHEAD_PER_RANK = 2  # so that none runs dry, yet tasks are cut by a recent pace
+TICK_SECONDS = 0.5
 
 
 class Crew:
@@ -26,8 +26,8 @@ class Crew:
     def __init__(self, workers: Executor | None, ranks: int, bind_gpu: Callable[[], Any]) -> None:
         self.ranks = ranks
         self.workers = workers
-        self.root_jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self.bind_gpu = bind_gpu
+        self.root_jobs: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+        self.root_jobs.put(bind_gpu)
         # A daemon, so that a long task does not delay the exit after a fault.
         threading.Thread(target=self._serve_on_root, daemon=True).start()
 
@@ -40,73 +40,70 @@ class Crew:
 
 
 class Round:
-    """The tasks of one work over some rows.
+    """Some tasks of one order, for the root `alone` or for all ranks.
 
     Every task is queued for the workers, and the root takes one by cancelling it there. So no
     worker ever waits for the root to finish a task.
     """
 
-    def __init__(self, crew: Crew, work: Work, rows: Floats, batch: int) -> None:
-        self._crew, self._work, self._rows = crew, work, rows
-        self._workers = crew.workers if len(rows) > 1 else None
+    def __init__(self, crew: Crew, order: Order, alone: bool) -> None:
+        self._crew, self._order = crew, order
+        self._workers = None if alone else crew.workers
         self._root_computes = self._workers is None or crew.ranks <= ROOT_COMPUTES_UP_TO_RANKS
-        self._spans = spans(len(rows), batch, crew.ranks)
         self._queued: dict[int, Future[Reply]] = {}
-        self._outcomes: SimpleQueue[Reply | BaseException] = SimpleQueue()
+        self._outcomes: SimpleQueue[tuple[int, Reply] | BaseException] = SimpleQueue()
         self._abandoned = False
 
-    def start(self) -> None:
+    def run(self, tasks: Iterable[Task], tick: Callable[[], None]) -> Generator[Reply]:
+        """Raises what a task raised, on whichever rank. Closing it withdraws waiting tasks."""
+        numbered = enumerate(tasks)
+        try:
+            if self._workers:
+                for receipt in share(self._workers, self._order):
+                    receipt.add_done_callback(partial(self._collect, -1))
+            for number, task in islice(numbered, TASKS_AHEAD_PER_RANK * self._crew.ranks):
+                self._queue(number, task)
+            while self._queued:
+                yield self._next_reply(tick)
+                for number, task in islice(numbered, 1):
+                    self._queue(number, task)
+        finally:
+            self._abandoned = True
+            for future in self._queued.values():
+                future.cancel()
+
+    def _next_reply(self, tick: Callable[[], None]) -> Reply:
+        while True:
+            heed_warning()
+            try:
+                outcome = self._outcomes.get(timeout=TICK_SECONDS)
+            except Empty:
+                tick()
+                continue
+            if isinstance(outcome, BaseException):
+                raise outcome
+            del self._queued[outcome[0]]
+            return outcome[1]
+
+    def _queue(self, number: int, task: Task) -> None:
+        future = self._workers.submit(perform_shared, task) if self._workers else Future()
+        self._queued[number] = future
+        future.add_done_callback(partial(self._collect, number))
         if self._root_computes:
-            self._crew.root_jobs.put(partial(self._attempt, self._crew.bind_gpu))
-        if self._workers:
-            for receipt in share(self._workers, self._work):
-                receipt.add_done_callback(self._collect)
-        self._queue(TASKS_AHEAD_PER_RANK * self._crew.ranks)
+            self._crew.root_jobs.put(partial(self._steal, number, task))
 
-    @property
-    def unfinished(self) -> bool:
-        return bool(self._queued)
-
-    def next_reply(self, timeout: float) -> Reply | None:
-        """Raises what a task raised, on whichever rank."""
-        try:
-            outcome = self._outcomes.get(timeout=timeout)
-        except Empty:
-            return None
-        if isinstance(outcome, BaseException):
-            raise outcome
-        del self._queued[outcome.span.start]
-        self._queue(1)
-        return outcome
-
-    def abandon(self) -> list[Reply]:
-        """Withdraws the tasks that no rank has begun, and gives the replies not yet taken."""
-        self._abandoned = True
-        for future in self._queued.values():
-            future.cancel()
-        outcomes = [self._outcomes.get() for _ in range(self._outcomes.qsize())]
-        return [outcome for outcome in outcomes if isinstance(outcome, Reply)]
-
-    def _queue(self, count: int) -> None:
-        for span in islice(self._spans, count):
-            rows, workers = self._rows[span], self._workers
-            future = workers.submit(perform_shared, span, rows) if workers else Future()
-            future.add_done_callback(self._collect)
-            self._queued[span.start] = future
-            if self._root_computes:
-                self._crew.root_jobs.put(partial(self._attempt, partial(self._steal, span)))
-
-    def _steal(self, span: slice) -> None:
-        future = self._queued.get(span.start)
+    def _steal(self, number: int, task: Task) -> None:
+        future = self._queued.get(number)
         if future and future.cancel() and not self._abandoned:
-            self._outcomes.put(perform(self._work, span, self._rows[span]))
+            try:
+                self._outcomes.put((number, task(self._order)))
+            except BaseException as error:
+                self._outcomes.put(error)
 
-    def _attempt(self, step: Callable[[], Any]) -> None:
-        try:
-            step()
-        except BaseException as error:
+    def _collect(self, number: int, future: Future[Any]) -> None:
+        if future.cancelled():
+            return
+        if error := future.exception():
             self._outcomes.put(error)
-
-    def _collect(self, future: Future[Any]) -> None:
-        if not future.cancelled() and (outcome := future.exception() or future.result()):
-            self._outcomes.put(outcome)
+        elif reply := future.result():
+            self._outcomes.put((number, reply))

@@ -60,7 +60,7 @@ def _lines(stage: Stage) -> Iterator[Refresh]:
 
     say("started" if stage.note else f"started, {stage.done}/{stage.total}")
     yield refresh
-    say(f"finished, {_summary(stage)}")
+    say(f"{'finished' if stage.note or stage.done == stage.total else 'left'}, {_summary(stage)}")
 
 
 def _summary(stage: Stage) -> str:
@@ -69,6 +69,8 @@ def _summary(stage: Stage) -> str:
     text = f"{stage.done}/{stage.total} in {clock(stage.wall_seconds)}"
     if stage.reused:
         text += f", {stage.reused} reused"
+    if stage.failed:
+        text += f", {stage.failed} failed"
     if left := stage.seconds_left:
         text += f", {clock(left)} left"
     return text

@@ -13,12 +13,14 @@ import scipy.linalg  # noqa: F401  (loads scipy's own BLAS, so that the limit re
 from threadpoolctl import threadpool_limits
 
 from stratcal.errors import InputError, Stopped
+from stratcal.files import remove_partial_files
 from stratcal.parallel.crew import Crew
 from stratcal.parallel.deadline import leave_signals_to_the_root, stopping_on_warning
 from stratcal.parallel.driver import Driver
 from stratcal.parallel.heartbeat import recording
 from stratcal.parallel.launcher import find_launch, join_world
 from stratcal.store.lock import locked
+from stratcal.store.progress import Progress
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -42,12 +44,13 @@ class Job:
 
         It then also raises Stopped on a scheduler's warning, or after `time_limit` seconds.
         """
-        driver = Driver(self._crew, folder)
+        progress = Progress(self.ranks)
         if folder is None:
-            yield driver
+            yield Driver(self._crew, None, progress)
             return
-        with locked(folder), recording(folder, driver.progress), stopping_on_warning(time_limit):
-            yield driver
+        with locked(folder), recording(folder, progress), stopping_on_warning(time_limit):
+            remove_partial_files(folder)
+            yield Driver(self._crew, folder, progress)
 
 
 Main = Callable[[Job], int]

@@ -14,12 +14,13 @@ class Tally:
         self._refresh = refresh
         self._started = time.monotonic() - stage.wall_seconds
 
-    def reused(self, rows: int) -> None:
-        self._stage.reused += rows
-        self.computed(rows, 0.0)
+    def reused(self, sound: int, failed: int = 0) -> None:
+        self._stage.reused += sound + failed
+        self.computed(sound, failed, 0.0)
 
-    def computed(self, rows: int, seconds: float) -> None:
-        self._stage.done += rows
+    def computed(self, sound: int, failed: int, seconds: float) -> None:
+        self._stage.done += sound + failed
+        self._stage.failed += failed
         self._stage.task_seconds += seconds
         self.tick()
 
@@ -37,4 +38,4 @@ def tallying(stage: Stage, rows: int) -> Iterator[Tally]:
         tally = Tally(stage, refresh)
         yield tally
         tally.tick()
-    stage.state = "finished"
+    stage.state = "finished" if stage.note or stage.done == stage.total else "started"

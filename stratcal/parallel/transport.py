@@ -1,4 +1,4 @@
-"""Carries the large messages, the work and its replies, past mpi4py.futures.
+"""Carries the large messages, the order and its replies, past mpi4py.futures.
 
 That library polls its sends once a millisecond, and MPICH moves about 8 kB a poll, so a megabyte
 takes over 0.1 s. Here both ends block while the bytes move, and futures carries only the cue.
@@ -10,29 +10,28 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import TYPE_CHECKING, Any
 
-from stratcal.arrays import Floats
-from stratcal.parallel.tasks import Reply, Work, perform
+from stratcal.parallel.tasks import Order, Reply, Task
 
 if TYPE_CHECKING:
     from mpi4py.util.pkl5 import Intracomm
 
 REPLY_TAG = 1
 
-_shared: dict[str, Work] = {}
+_shared: dict[str, Order] = {}
 
 
-def share(workers: Executor, work: Work) -> list[Future[None]]:
-    """Gives the work to every worker, once for all its tasks. The futures tell of any fault."""
-    world, pickled = _world(), pickle.dumps(work)
-    receipts = [workers.submit(_receive_work) for _ in range(world.size - 1)]
+def share(workers: Executor, order: Order) -> list[Future[None]]:
+    """Gives the order to every worker, once for all its tasks. The futures tell of any fault."""
+    world, pickled = _world(), pickle.dumps(order)
+    receipts = [workers.submit(_receive_order) for _ in range(world.size - 1)]
     _broadcast(pickled)
     return receipts
 
 
-def perform_shared(span: slice, rows: Floats) -> Any:
+def perform_shared(task: Task) -> Any:
     """The task of a worker. On the root, its future holds a Reply."""
     world = _world()
-    sending = world.isend(perform(_shared["work"], span, rows), 0, REPLY_TAG)
+    sending = world.isend(task(_shared["order"]), 0, REPLY_TAG)
     threading.Thread(target=sending.wait).start()
     return _ReplyOnItsWay(world.rank)
 
@@ -51,9 +50,9 @@ def _receive_reply(sender: int) -> Reply:
     return _world().recv(source=sender, tag=REPLY_TAG)
 
 
-def _receive_work() -> None:
-    _shared.clear()  # if the new work cannot be loaded, the old must not answer for it
-    _shared["work"] = pickle.loads(_broadcast(b""))
+def _receive_order() -> None:
+    _shared.clear()  # if the new order cannot be loaded, the old must not answer for it
+    _shared["order"] = pickle.loads(_broadcast(b""))
 
 
 def _broadcast(pickled: bytes) -> bytes:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Discriminator, StrictFloat, Tag, model_validator
-from scipy.special import log_ndtr, ndtri_exp
+from scipy.special import inv_boxcox, log_ndtr, ndtri_exp, xlog1py, xlogy
 
 from stratcal.arrays import Floats
 from stratcal.problem.schema import Positive, Section
@@ -34,8 +34,8 @@ class TruncatedNormal(Normal):
         sign = -1 if low + high > 0 else 1
         with np.errstate(divide="ignore"):
             mixed = np.logaddexp(
-                log_ndtr(sign * low) + np.log1p(-probability),
-                log_ndtr(sign * high) + np.log(probability),
+                log_ndtr(sign * low) + xlog1py(1, -probability),
+                log_ndtr(sign * high) + xlogy(1, probability),
             )
         return self.mean + self.sd * sign * ndtri_exp(mixed)
 
@@ -76,15 +76,20 @@ class Prior(Section):
         if self.normal:
             return self.normal.mean + self.normal.sd * germs
         if self.log_normal:
-            return self.log_normal.median * np.exp(self.log_normal.log_sd * germs)
+            return self.log_normal.median * _exp(self.log_normal.log_sd * germs)
         (low, high), probability = self.support, (germs + 1) / 2
         if self.truncated_normal:
             values = self.truncated_normal.quantile(probability)
         elif self.log_uniform:
-            values = low * (high / low) ** probability
+            values = low * _exp(math.log(high / low) * probability)
         else:
             values = low + (high - low) * probability
         return np.clip(values, low, high)
+
+
+def _exp(exponents: Floats) -> Floats:
+    """Runs are keyed by their bits, and NumPy's exp and log round by the kind of processor."""
+    return inv_boxcox(exponents, 0)
 
 
 STANDARD_NORMAL = Prior(normal=Normal(mean=0, sd=1))

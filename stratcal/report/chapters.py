@@ -19,6 +19,7 @@ from stratcal.report import (
     verdict,
 )
 from stratcal.report.content import Blocks
+from stratcal.report.failures import failed_runs
 from stratcal.report.heads import heads
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
@@ -59,11 +60,12 @@ CHAINS: Chapters = {
 
 def chapters_for(results: Results) -> Chapters:
     if not results.by_chains:
-        return {"Summary": [summary.overview, bands.band_contents, *BASIN_ANSWER]} | BASIN | SWARMS
+        opening = [summary.overview, bands.band_contents, *BASIN_ANSWER, failed_runs]
+        return {"Summary": opening} | BASIN | SWARMS
     overview, answer, model = (
         (summary.overview, BASIN_ANSWER, BASIN)
         if results.is_basin
         else (forecast.overview, AQUIFER_ANSWER, AQUIFER)
     )
-    costs = [verdict.failures, verdict.evidence, verdict.comparison]
+    costs = [failed_runs, verdict.evidence, verdict.comparison]
     return {"Summary": [verdict.warnings, overview, *answer, *costs]} | model | CHAINS

@@ -102,4 +102,4 @@ def effect_maps(results: Results) -> Blocks:
 
 
 def _thickness_effects(results: Results) -> Floats:
-    return results["screening/mu_star"][:, results.thickness_map.index]
+    return np.nan_to_num(results["screening/mu_star"][:, results.thickness_map.index])

@@ -43,20 +43,6 @@ def source_of_bands(results: Results) -> str:
     )
 
 
-def failures(results: Results) -> Blocks:
-    failed = [
-        f"{one.counts['failed']:,} of {one.counts['total_runs']:,} for “{one.name}”"
-        for one in results.samplers
-        if one.counts["failed"]
-    ]
-    yield Paragraph(
-        f"Solves of the full model that failed: {listing(failed)}. Those proposals "
-        "were rejected, so the posterior leaves out whatever the model cannot solve."
-        if failed
-        else "No solve of the full model failed."
-    )
-
-
 def evidence(results: Results) -> Blocks:
     for sampler in results.samplers:
         if "log_evidence" in sampler.checks:

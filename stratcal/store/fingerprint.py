@@ -6,8 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stratcal.arrays import Floats
+
+KEY = np.dtype("S16")
+Keys = NDArray[np.bytes_]
 
 
 def fingerprint(*parts: Any) -> str:
@@ -24,10 +28,26 @@ def fingerprint(*parts: Any) -> str:
     return digest.hexdigest()
 
 
-def row_keys(work: str, rows: Floats) -> list[bytes]:
+def row_keys(work: str, rows: Floats) -> Keys:
     """The 16 bytes under which each row's result is stored, given the work's fingerprint."""
     key = bytes.fromhex(fingerprint(work))
-    return [hashlib.blake2b(key + row.tobytes(), digest_size=16).digest() for row in rows]
+    digests = (hashlib.blake2b(key + row.tobytes(), digest_size=16).digest() for row in rows)
+    return np.fromiter(digests, KEY, len(rows))
+
+
+def outline(part: Any) -> Any:
+    """The part without its floating-point numbers, which differ between kinds of processor."""
+    match part:
+        case np.ndarray():
+            return part.shape
+        case float() | np.floating():
+            return None
+        case list() | tuple():
+            return [outline(item) for item in part]
+        case _ if dataclasses.is_dataclass(part):
+            fields = [getattr(part, field.name) for field in dataclasses.fields(part)]
+            return type(part).__name__, outline(fields)
+    return part
 
 
 def _tokens(part: Any) -> Iterator[bytes]:

@@ -19,13 +19,14 @@ SILENT_SECONDS = 90.0
 
 @dataclass
 class Stage:
-    """Counts are rows. `done` includes `reused`: those stored before, and duplicates."""
+    """Counts are rows. `done` includes `failed`, and `reused`: those stored before, or twice."""
 
     name: str
     state: Literal["waiting", "started", "finished"] = "waiting"
     total: int = 0
     done: int = 0
     reused: int = 0
+    failed: int = 0
     wall_seconds: float = 0.0
     task_seconds: float = 0.0
     note: str = ""  # stands in for the counts where nobody knows the total beforehand

@@ -1,127 +1,123 @@
-"""Finished rows, in HDF5 files that are written once.
+"""Shards: files to which one rank appends the pieces that it finishes."""
 
-A shard is named `v<format>-<work>-<random>-<CRC-32 of the file>.h5`. It holds the rows of one
-work: `keys` (n, 16) and an array under `results/` for each result, with leading axis n.
-"""
-
-import io
 import logging
+import os
+import shutil
 import time
-import zlib
-from collections.abc import Container, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from secrets import token_hex
-from urllib.parse import quote, unquote
-
-import h5py
-import numpy as np
 
 from stratcal.arrays import Arrays
 from stratcal.errors import InputError
-from stratcal.files import replacing
-from stratcal.store.fingerprint import fingerprint
+from stratcal.files import explaining_failed_writes, replacing
+from stratcal.store import pieces
+from stratcal.store.fingerprint import Keys
+from stratcal.store.pieces import Place
 
 FORMAT = 1
-WRITE_AFTER_SECONDS = 10.0
-WRITE_AFTER_BYTES = 64_000_000
-
-Piece = tuple[list[bytes], Arrays]
-
-
-class Shards:
-    """The stored rows of the work with this fingerprint, in the campaign folder."""
-
-    def __init__(self, folder: Path, work: str) -> None:
-        self._folder = folder / "shards"
-        self._prefix = f"v{FORMAT}-{fingerprint(work)[:16]}"
-        self._held: list[Piece] = []
-        self._held_bytes = 0
-        self._last_write = time.monotonic()
-        _refuse_newer_formats(self._folder)
-
-    def load(self, wanted: Container[bytes]) -> Iterator[Piece]:
-        """Whole shards, one at a time, passing over those with none of the wanted keys."""
-        for path in sorted(self._folder.glob(f"{self._prefix}-*.h5")):
-            try:
-                with h5py.File(path, "r", locking=False) as file:
-                    keys = file["keys"][()].view("V16").ravel().tolist()
-                if not any(key in wanted for key in keys):
-                    continue
-                results = _read_results(path)
-            except (OSError, KeyError, RuntimeError) as error:
-                _set_aside(path, error)
-            else:
-                yield keys, results
-
-    def add(self, keys: list[bytes], results: Arrays) -> None:
-        self._held.append((keys, results))
-        self._held_bytes += sum(values.nbytes for values in results.values())
-
-    def write_if_due(self) -> None:
-        waited = time.monotonic() - self._last_write
-        if waited >= WRITE_AFTER_SECONDS or self._held_bytes >= WRITE_AFTER_BYTES:
-            self.write()
-
-    def write(self) -> None:
-        """Puts all rows added since the last write into a new shard."""
-        if not self._held:
-            return
-        image = _hdf5_image(self._held)
-        name = f"{self._prefix}-{token_hex(6)}-{zlib.crc32(image):08x}.h5"
-        with replacing(self._folder / name) as partial:
-            partial.write_bytes(image)
-        self._held, self._held_bytes, self._last_write = [], 0, time.monotonic()
+FOLDER_NAME = "shards"
+FULL_BYTES = 256_000_000
+SYNC_SECONDS = 5.0  # only a node's crash needs it: a killed process loses nothing it has written
+MERGE_ABOVE_FILES = 1000
 
 
-class NoShards:
-    """For a job without a folder: holds nothing, and forgets what it is given."""
+class Appender:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._shard = _new_shard(folder)
+        self._synced = time.monotonic()
 
-    def load(self, wanted: Container[bytes]) -> Iterator[Piece]:
-        return iter(())
-
-    def add(self, keys: list[bytes], results: Arrays) -> None: ...
-
-    def write_if_due(self) -> None: ...
-
-    def write(self) -> None: ...
-
-
-def _hdf5_image(pieces: list[Piece]) -> memoryview:
-    """Built in memory, so that HDF5 takes no locks and never meets a full disk."""
-    keys = b"".join(key for keys, _ in pieces for key in keys)
-    image = io.BytesIO()
-    # From this version on HDF5 checksums its own headers, so `keys` is safe to read unverified.
-    with h5py.File(image, "w", libver=("v110", "v110")) as file:
-        file.attrs["format"] = FORMAT
-        file["keys"] = np.frombuffer(keys, np.uint8).reshape(-1, 16)
-        group = file.create_group("results", track_order=True)
-        for name in pieces[0][1]:
-            group[quote(name, safe=" ")] = np.concatenate([results[name] for _, results in pieces])
-    return image.getbuffer()
+    def append(self, work: str, keys: Keys, results: Arrays) -> Place:
+        if not self._folder.is_dir():
+            raise InputError(
+                f"{os.uname().nodename} cannot see {self._folder}; "
+                "choose a folder on a disk that all nodes share with --out"
+            )
+        content = pieces.encode(keys, results)
+        # Closed each time, since only then does NFS report a full disk, and show others the piece.
+        with explaining_failed_writes(self._shard), self._shard.open("ab") as file:
+            place = pieces.write(file, self._shard, work, len(keys), content)
+            if time.monotonic() - self._synced > SYNC_SECONDS:
+                file.flush()
+                os.fsync(file.fileno())
+                self._synced = time.monotonic()
+        if place.offset + place.size > FULL_BYTES:
+            self._shard = _new_shard(self._folder)
+        return place
 
 
-def _read_results(path: Path) -> Arrays:
-    image = path.read_bytes()
-    if not path.stem.endswith(f"{zlib.crc32(image):08x}"):
-        raise OSError("wrong checksum")
-    with h5py.File(io.BytesIO(image), "r") as file:
-        return {unquote(name): values[()] for name, values in file["results"].items()}
+@lru_cache(maxsize=1)
+def appender(folder: Path, job: str) -> Appender:
+    """This process's own. No job appends to the shards of another."""
+    return Appender(folder)
 
 
-def _set_aside(path: Path, reason: Exception) -> None:
-    logging.getLogger(__name__).warning(
-        "%s is unreadable (%s); it is set aside, and its rows are computed again", path, reason
-    )
-    with suppress(OSError):
-        path.rename(path.with_suffix(".damaged"))
-
-
-def _refuse_newer_formats(folder: Path) -> None:
-    for path in folder.glob("v*-*.h5"):
-        version = path.name[1:].partition("-")[0]
+def listed(folder: Path) -> list[Path]:
+    """Oldest first."""
+    shards = sorted(folder.glob("v*-*.tar"))
+    for shard in shards:
+        version = shard.name[1:].partition("-")[0]
         if version.isdecimal() and int(version) > FORMAT:
             raise InputError(
-                f"{path} has format {version}, and this stratcal reads up to {FORMAT}; "
+                f"{shard} has format {version}, and this stratcal reads up to {FORMAT}; "
                 "upgrade stratcal, or choose another folder with --out"
             )
+    return shards
+
+
+def contents(shard: Path) -> list[tuple[Place, bytes]]:
+    """Its pieces and their keys; those of its salvage, if it holds anything else."""
+    found = list(pieces.scan(shard))
+    if found and sum(place.footprint for place, _ in found) == shard.stat().st_size:
+        return found
+    salvage = set_aside(shard)
+    return list(pieces.scan(salvage)) if salvage else []
+
+
+def set_aside(shard: Path) -> Path | None:
+    """Renames a damaged shard, and gives the new one that holds its sound pieces, if any."""
+    logging.getLogger(__name__).warning(
+        "%s is cut short or damaged; it is set aside, and what is lost is computed again", shard
+    )
+    if not shard.exists():
+        return None
+    salvage = None
+    if sound := [place for place, _ in pieces.scan(shard) if pieces.read(place)]:
+        salvage = _new_shard(shard.parent)
+        with replacing(salvage) as partial, partial.open("wb") as file:
+            for place in sound:
+                pieces.write(file, salvage, place.work, place.rows, pieces.read(place) or b"")
+    shard.rename(shard.with_suffix(".damaged"))
+    return salvage
+
+
+def merge_if_many(folder: Path) -> None:
+    """Every job adds a file for each rank. A kill in here leaves at worst some pieces twice."""
+    if len(shards := listed(folder)) <= MERGE_ABOVE_FILES:
+        return
+    for bundle in _bundles(shards):
+        with replacing(_new_shard(folder)) as partial, partial.open("wb") as merged:
+            for shard in bundle:
+                with shard.open("rb") as file:
+                    shutil.copyfileobj(file, merged)
+        for shard in bundle:
+            shard.unlink()
+
+
+def _bundles(shards: list[Path]) -> Iterator[list[Path]]:
+    # A piece that is cut short would swallow the start of the next file, so salvage comes first.
+    small = [shard for shard in shards if shard.stat().st_size < FULL_BYTES // 2]
+    bundle, size = [], 0
+    for shard in (found[0][0].shard for found in map(contents, small) if found):
+        bundle.append(shard)
+        if (size := size + shard.stat().st_size) > FULL_BYTES:
+            yield bundle
+            bundle, size = [], 0
+    if len(bundle) > 1:
+        yield bundle
+
+
+def _new_shard(folder: Path) -> Path:
+    return folder / f"v{FORMAT}-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{token_hex(6)}.tar"

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from stratcal.campaign.calibration import calibrate
-from stratcal.campaign.runs import Runner, simulation
+from stratcal.campaign.failures import Failures
+from stratcal.campaign.runs import Runner
 from stratcal.campaign.screening import screen
+from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import load_study
 from stratcal.campaign.surrogate import build_surrogate
 from stratcal.parallel.job import run_job
@@ -22,7 +24,8 @@ def coverage(path, *settings):
 
     def lead(job):
         with job.driver(None) as driver:
-            runner = Runner(driver, problem, simulation(problem.model, "cpu", has_gpu=False))
+            failures = Failures(problem.model.parameters, most_share=0)
+            runner = Runner(driver, problem, Simulation.of(problem.model, "cpu"), failures)
             kept = screen(runner, config.screening, config.seed).kept
             surrogate = build_surrogate(runner, kept, config)
             for truth in runner.at_germs(

@@ -1,16 +1,17 @@
 """Campaigns of Markov chains, through the command line."""
 
-import os
-import signal
-import subprocess
+import shutil
 
 import arviz
 import numpy as np
 import pytest
 import xarray as xr
 
+from stratcal.campaign import workers
+from stratcal.campaign.commands import run_campaign
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
+from stratcal.parallel.job import run_job
 from stratcal.store.progress import read_progress
 
 # Six terms and loose errors converge in seconds.
@@ -92,20 +93,34 @@ def test_chains_are_the_same_bits_on_any_ranks_even_more_than_chains(
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
 
 
-def test_killed_chains_resume_to_the_same_bits(command, stratcal, aquifer, unconverged, tmp_path):
-    line = command(*aquifer, tmp_path, sets=short(2500), ranks=2)
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as job:
-        assert any("screened chains: started" in printed for printed in job.stdout)
-        stored = len(list((tmp_path / "shards").glob("*.h5")))
-        while len(list((tmp_path / "shards").glob("*.h5"))) < stored + 6 and job.poll() is None:
-            pass
-        os.killpg(job.pid, signal.SIGKILL)
-        job.stdout.read()
-    assert not (tmp_path / "results.nc").exists()
-    stratcal(*aquifer, tmp_path, sets=short(2500), ranks=3, status=3)
-    work = {stage.name: stage.task_seconds for stage in read_progress(tmp_path).stages}
-    assert work["guided chains"] == 0 < work["screened chains"]
+def test_a_slow_model_goes_run_by_run_to_the_same_bits(configs, unconverged, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", 0)
+    monkeypatch.setattr(workers, "GroupStretches", None)
+    study = load_study(configs / "aquifer.toml", short(2500))
+    run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False))
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
+
+
+def test_another_kind_of_processor_finds_all_the_chains_stored(
+    stratcal, aquifer, unconverged, tmp_path, monkeypatch
+):
+    shutil.copytree(unconverged, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Nehalem")
+    stratcal(*aquifer, tmp_path, sets=short(2500), status=3)
+    assert all(stage.done == stage.reused for stage in read_progress(tmp_path).stages)
+
+
+def test_failed_proposals_are_listed_and_too_many_stop_the_chains(stratcal, aquifer, tmp_path):
+    wild = [*EASY, SAMPLERS[2], "stopping.budget=400", "model.field.expansion.variance=60"]
+    wild.append("samplers.walk.adapt=false")
+    stratcal(*aquifer, tmp_path, sets=[*wild, "failures.most_share=0.9"], ranks=2, status=3)
+    tree = load(tmp_path)
+    in_chains = tree["failures/stage"] == "walk chains"
+    assert in_chains.sum() == tree["convergence"].failed > 0
+    assert set(tree["failures/reason"].values) == {"NaN or infinity in its curves"}
+    assert "Failed runs" in (tmp_path / "report.html").read_text()
+    refusal = stratcal(*aquifer, tmp_path, sets=[*wild, "failures.most_share=0"], status=2)
+    assert "runs have failed" in refusal.stderr
 
 
 def test_a_larger_budget_continues_the_same_chains(stratcal, aquifer, unconverged, tmp_path):

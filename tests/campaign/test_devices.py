@@ -3,7 +3,8 @@ from unittest import mock
 import pytest
 
 from stratcal.backends import cpu, devices, gpu
-from stratcal.campaign.runs import simulation
+from stratcal.campaign.devices import choose_device
+from stratcal.campaign.simulation import Simulation
 from stratcal.errors import InputError
 
 
@@ -21,19 +22,20 @@ def card(thickness_factor):
 
 def test_auto_takes_a_gpu_that_matches_the_cpu(showcase):
     with card(lambda: 1.001):
-        on_gpu = simulation(showcase.problem.model, "auto", has_gpu=True)
-    on_cpu = simulation(showcase.problem.model, "auto", has_gpu=False)
-    assert (on_gpu.device, on_cpu.device) == ("cuda", "cpu")
-    assert on_gpu.fingerprint == on_cpu.fingerprint
+        on_gpu = choose_device(showcase.problem.model, "auto", has_gpu=True)
+    on_cpu = choose_device(showcase.problem.model, "auto", has_gpu=False)
+    assert (on_gpu, on_cpu) == ("cuda", "cpu")
+    works = (Simulation.of(showcase.problem.model, device) for device in (on_gpu, on_cpu))
+    assert len({work.fingerprint for work in works}) == 1
 
 
 @pytest.mark.parametrize("factor", [lambda: 1.1, lambda: float("nan"), lambda: 1 / 0])
 def test_a_gpu_that_errs_is_not_used(showcase, capsys, factor):
     with card(factor):
-        assert simulation(showcase.problem.model, "auto", has_gpu=True).device == "cpu"
+        assert choose_device(showcase.problem.model, "auto", has_gpu=True) == "cpu"
         assert "Using the CPU, since" in capsys.readouterr().out
         with pytest.raises(InputError, match="use --device cpu"):
-            simulation(showcase.problem.model, "cuda", has_gpu=True)
+            choose_device(showcase.problem.model, "cuda", has_gpu=True)
 
 
 @pytest.mark.skipif(gpu.count() > 0, reason="needs a machine without a GPU")

@@ -1,16 +1,24 @@
 """Whole campaigns, through the command line."""
 
 import csv
+import errno
+import itertools
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import numpy as np
 import pytest
 import xarray as xr
 
+from stratcal.campaign.commands import run_campaign
+from stratcal.campaign.study import load_study
+from stratcal.errors import InputError
+from stratcal.parallel.job import run_job
+from stratcal.store import pieces
 from stratcal.store.progress import read_progress
 
 
@@ -47,21 +55,100 @@ def test_any_number_of_ranks_gives_the_same_bits(
     assert_same_bits(finished, tmp_path)
 
 
-def test_a_killed_job_resumes_on_other_ranks_to_the_same_bits(
-    command, stratcal, configs, small, finished, tmp_path
+def test_a_warning_while_the_job_starts_also_gives_75(command, configs, tmp_path):
+    line = command("run", configs / "showcase.toml", "--out", tmp_path)
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=environment) as job:
+        assert any("numpy" in imported for imported in job.stderr)
+        job.send_signal(signal.SIGUSR1)
+        job.stderr.read()
+    assert job.returncode == 75
+
+
+def test_damaged_shards_are_set_aside_and_only_their_lost_rows_computed_again(
+    stratcal, configs, small, finished, copy
 ):
-    arguments = "run", configs / "showcase.toml", "--out", tmp_path
-    line = command(*arguments, ranks=2, sets=small)
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as job:
-        assert any("training: started" in printed for printed in job.stdout)
-        time.sleep(0.2)
-        os.killpg(job.pid, signal.SIGKILL)
-        job.stdout.read()  # ends when the last rank has gone
-    assert not (tmp_path / "results.nc").exists()
-    stratcal(*arguments, ranks=3, sets=small)
-    assert "screening" not in computed(tmp_path)
-    assert "prediction" in computed(tmp_path)
+    [shard] = copy.glob("shards/*.tar")
+    image = bytearray(shard.read_bytes())
+    image[len(image) // 3] ^= 1
+    shard.write_bytes(image[:-70_000])
+    done = stratcal("run", configs / "showcase.toml", "--out", copy, sets=small, ranks=2)
+    assert f"{shard} is cut short or damaged" in done.stderr
+    assert set(computed(copy)) == {"screening", "prediction"}
+    assert computed(copy)["screening"] < 190
+    assert_same_bits(finished, copy)
+
+
+def test_a_disk_that_fills_gives_one_clear_error_and_the_campaign_resumes(
+    configs, small, stratcal, finished, tmp_path, monkeypatch
+):
+    write, calls = pieces.write, itertools.count()
+
+    def write_until_full(file, *arguments):
+        if next(calls) < 4:
+            return write(file, *arguments)
+        file.write(b"half a piece")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(pieces, "write", write_until_full)
+    study = load_study(configs / "showcase.toml", small)
+    with pytest.raises(InputError, match="the disk or your quota is full"):
+        run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False))
+    stratcal("run", configs / "showcase.toml", "--out", tmp_path, sets=small)
+    assert computed(tmp_path)["screening"] < 190
     assert_same_bits(finished, tmp_path)
+
+
+def test_a_kill_while_results_are_written_leaves_the_last_good_ones(configs, small, finished, copy):
+    program = (
+        "import os, xarray, stratcal.cli\n"
+        "def die(tree, path, **_): path.write_bytes(b'half'); os.kill(os.getpid(), 9)\n"
+        "xarray.DataTree.to_netcdf = die\n"
+        "stratcal.cli.main()"
+    )
+    arguments = ["run", configs / "showcase.toml", "--out", copy, *(f"--set={s}" for s in small)]
+    assert subprocess.run([sys.executable, "-c", program, *arguments]).returncode == -9
+    assert_same_bits(finished, copy)
+
+
+def test_another_kind_of_processor_finds_all_the_work_stored(
+    stratcal, configs, small, copy, monkeypatch
+):
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Nehalem")
+    stratcal("run", configs / "showcase.toml", "--out", copy, sets=small)
+    assert computed(copy) == {}
+
+
+def test_an_edited_input_file_reuses_no_run_and_undoing_it_reuses_all(
+    stratcal, configs, small, copy, tmp_path
+):
+    data = shutil.copytree(configs / "showcase", tmp_path / "data")
+    arguments, sets = ("run", configs / "showcase.toml", "--out", copy), [*small, f"data='{data}'"]
+    curve = (data / "sea_level.csv").read_text().splitlines()
+    edited = [*curve[:9], curve[9].split(",")[0] + ",1.5", *curve[10:]]
+    for lines, screening in [(edited, 190), (curve, None)]:
+        (data / "sea_level.csv").write_text("\n".join(lines))
+        stratcal(*arguments, sets=sets, ranks=2)
+        assert computed(copy).get("screening") == screening
+
+
+def test_new_data_reuse_the_stored_runs(stratcal, configs, small, copy):
+    change = ["observations.well.sites=['W2', 'W4']"]
+    stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + change)
+    assert set(computed(copy)) <= {"fit", "swarms", "prediction"}
+    assert computed(copy)["prediction"] == 60
+
+
+def test_status_and_report_work_while_a_job_runs(command, stratcal, configs, small, copy):
+    line = command(
+        "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=50000"]
+    )
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
+        assert any("training: started" in printed for printed in job.stdout)
+        status, report = (stratcal(name, copy).stdout for name in ("status", "report"))
+        job.kill()
+    assert "running" in status
+    assert "results of an earlier one" in report
 
 
 @pytest.mark.parametrize(("ranks", "warning"), [(2, signal.SIGUSR1), (None, signal.SIGTERM)])

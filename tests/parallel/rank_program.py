@@ -12,9 +12,8 @@ from threadpoolctl import threadpool_info
 
 from stratcal.backends import gpu
 from stratcal.errors import InputError
-from stratcal.parallel import crew
+from stratcal.parallel import crew, portions
 from stratcal.parallel.job import run_job
-from stratcal.store import shards
 
 SCENARIO, FOLDER = sys.argv[1], Path(sys.argv[2])
 RANK = int(os.environ.get("PMI_RANK", os.environ.get("OMPI_COMM_WORLD_RANK", 0)))
@@ -85,26 +84,30 @@ def main(job):
     with job.driver(FOLDER) as driver:
         match SCENARIO:
             case "noise":
-                results = driver.map("noise", Noise(), ROWS, job.ranks + 1)
-            case "stall" | "stall_unstored":
-                shards.WRITE_AFTER_SECONDS = 0 if SCENARIO == "stall" else 600
+                results = driver.map("noise", Noise(), ROWS)
+            case "stall":
+                portions.MOST_ROWS = 1
                 print("root", os.getpid(), flush=True)
-                driver.map("noise", Noise(stalls_at=20), ROWS, 1)
+                driver.map("noise", Noise(stalls_at=20), ROWS)
             case "surroundings" | "one_gpu_missing" | "busy_gpu":
-                results = driver.map("all", Surroundings(job.ranks), ROWS, 1)
-                results["lone"] = driver.map("one", Surroundings(1), ROWS[:1] - 1, 1)["rank"]
+                results = driver.map("all", Surroundings(job.ranks), ROWS)
+                results["lone"] = driver.map("one", Surroundings(1), ROWS[:1] - 1)["rank"]
             case "large_job":
                 crew.ROOT_COMPUTES_UP_TO_RANKS = 2
-                results = driver.map("all", Surroundings(job.ranks - 1), ROWS, 1)
+                results = driver.map("all", Surroundings(job.ranks - 1), ROWS)
             case "input_error_on_worker":
-                driver.map("fault", Faulty(1, InputError("mend the input")), ROWS, 1)
+                driver.map("fault", Faulty(1, InputError("mend the input")), ROWS)
             case "input_error_in_main":
                 raise InputError("mend the input")
             case "bug_on_root":
-                driver.map("fault", Faulty(0, ZeroDivisionError("a bug")), ROWS, 1)
+                driver.map("fault", Faulty(0, ZeroDivisionError("a bug")), ROWS)
             case "unloadable":
-                driver.map("noise", Noise(), ROWS, 4)
-                driver.map("fault", Unloadable(), ROWS, 1)
+                driver.map("noise", Noise(), ROWS)
+                driver.map("fault", Unloadable(), ROWS)
+            case "idle":
+                driver.map("all", Surroundings(job.ranks), ROWS)
+                print("idle", flush=True)
+                time.sleep(600)
             case "status":
                 return 3
     np.savez(FOLDER / "results.npz", job_gpu=job.gpu, **results)

@@ -5,7 +5,9 @@ import pytest
 
 from stratcal.errors import InputError
 from stratcal.parallel import display
-from stratcal.parallel.tasks import spans
+from stratcal.parallel.driver import Tolerance
+from stratcal.parallel.portions import Pace, spans
+from stratcal.parallel.tasks import Partial
 from stratcal.store.progress import read_progress
 
 
@@ -24,18 +26,18 @@ class Square:
 def computed(with_driver):
     """Maps in a new job, checks the results, and gives the rows that were computed."""
 
-    def computed(values, work=None, batch=2, **options):
+    def computed(values, work=None, **options):
         work, rows = work or Square(), np.array(values, dtype=float)[:, None]
-        results = with_driver(lambda driver: driver.map("squares", work, rows, batch), **options)
+        results = with_driver(lambda driver: driver.map("squares", work, rows), **options)
         assert np.array_equal(results["square"], rows**2)
         return work.computed
 
     return computed
 
 
-def test_a_larger_design_runs_only_the_added_rows_whatever_the_order_and_batch(computed):
+def test_a_larger_design_runs_only_the_added_rows_whatever_the_order(computed):
     computed([1, 2, 3])
-    assert computed([5, 3, 4, 1], batch=3) == [5, 4]
+    assert computed([5, 3, 4, 1]) == [5, 4]
     assert computed([4, 2]) == []
 
 
@@ -51,14 +53,14 @@ def test_a_changed_fingerprint_recomputes_and_loses_nothing(computed):
 
 def test_the_rows_of_a_damaged_shard_are_computed_again(computed, tmp_path):
     computed([1, 2])
-    next(tmp_path.glob("shards/*.h5")).write_bytes(b"")
+    next(tmp_path.glob("shards/*.tar")).write_bytes(b"")
     assert computed([1, 2]) == [1, 2]
 
 
 def test_a_fault_keeps_the_rows_finished_before_it(computed):
     with pytest.raises(InputError, match="a bad row"):
-        computed([1, 2, 3, 4], Square(fails_at=3))
-    assert computed([1, 2, 3, 4]) == [3, 4]
+        computed([1, 2, 3, 4], Square(fails_at=2))
+    assert 1 not in computed([1, 2, 3, 4])
 
 
 def test_without_a_folder_nothing_is_stored(computed, tmp_path, monkeypatch):
@@ -76,15 +78,18 @@ def test_read_sees_each_piece_and_cannot_alter_what_is_stored(with_driver, compu
         return {"negated": piece["square"][:, 0]}
 
     for _ in ["computed", "loaded"]:
-        results = with_driver(lambda d: d.map("s", Square(), np.c_[[1, 2, 3]], 2, negated))
+        results = with_driver(lambda d: d.map("s", Square(), np.c_[[1, 2, 3]], negated))
         assert {name: list(values) for name, values in results.items()} == {"negated": [-1, -4, -9]}
-    assert sizes == [2, 1, 3]
+    assert sizes == [1, 1, 1, 3]
     assert computed([1, 2, 3]) == []
 
 
 @pytest.mark.parametrize(
     ("result", "message"),
-    [(lambda rows: np.ones(7), "for 2 rows"), (lambda rows: rows @ rows.T, "like results")],
+    [
+        (lambda rows: np.ones(7), "for 1 rows"),
+        (lambda rows: np.ones((1, int(rows[0, 0]))), "like results"),
+    ],
 )
 def test_results_that_do_not_fit_the_rows_are_refused(with_driver, result, message):
     def work(rows):
@@ -92,12 +97,14 @@ def test_results_that_do_not_fit_the_rows_are_refused(with_driver, result, messa
 
     work.fingerprint = "misshapen"
     with pytest.raises(ValueError, match=message):
-        with_driver(lambda driver: driver.map("s", work, np.c_[[1, 2, 3]], 2), folder=None)
+        with_driver(lambda driver: driver.map("s", work, np.c_[[1, 2, 3]]), folder=None)
 
 
 @pytest.mark.parametrize(("count", "ranks"), [(1000, 2), (1000, 300), (5, 8)])
 def test_tasks_cover_the_rows_and_shrink_until_every_rank_ends_on_one_row(count, ranks):
-    tasks = [list(range(count))[span] for span in spans(count, 16, ranks)]
+    pace = Pace()
+    pace.rows = 16
+    tasks = [list(range(count))[span] for span in spans(count, pace, 1, ranks)]
     assert [row for task in tasks for row in task] == list(range(count))
     assert max(map(len, tasks)) <= 16
     assert {len(task) for task in tasks[-ranks:]} == {1}
@@ -106,9 +113,9 @@ def test_tasks_cover_the_rows_and_shrink_until_every_rank_ends_on_one_row(count,
 def test_progress_has_counts_for_each_stage_and_those_still_waiting(with_driver, tmp_path):
     def campaign(driver):
         driver.plan(["first", "second", "third"])
-        driver.map("first", Square(), np.c_[[1, 2]], 2)
-        driver.map("second", Square(), np.c_[[1, 2, 3]], 2)
-        driver.map("second", Square(), np.c_[[4, 4]], 2)
+        driver.map("first", Square(), np.c_[[1, 2]])
+        driver.map("second", Square(), np.c_[[1, 2, 3]])
+        driver.map("second", Square(), np.c_[[4, 4]])
 
     with_driver(campaign)
     progress = read_progress(tmp_path)
@@ -139,3 +146,60 @@ def test_a_pipe_declared_a_terminal_gets_a_bar(computed, capsys, monkeypatch, ov
     monkeypatch.setenv("TERM", "xterm")
     computed([1, 2, 3])
     assert re.search(r"squares .*━.*3/3", capsys.readouterr().out)
+
+
+def test_tasks_grow_by_steps_to_a_second_and_shrink_at_once():
+    pace, sizes = Pace(), []
+    for seconds_each in [1e-3] * 5 + [0.5]:
+        pace.learn(pace.rows, pace.rows * seconds_each, size=0)
+        sizes.append(pace.rows)
+    assert sizes == [8, 64, 512, 1000, 1000, 2]
+
+
+def test_a_gpu_gets_full_batches_unless_that_would_leave_ranks_idle():
+    assert [span.start for span in spans(3000, Pace(), 1024, 2)] == [0, 1024, 2048]
+    assert [span.start for span in spans(500, Pace(), 1024, 2)] == [0, 250]
+
+
+class Picky(Square):
+    def __init__(self, refused):
+        super().__init__()
+        self.refused = refused
+
+    def __call__(self, rows):
+        bad = np.isin(rows[:, 0], self.refused)
+        results = {name: values[~bad] for name, values in super().__call__(rows).items()}
+        return Partial(
+            results, {int(at): f"no {rows[at, 0]:g} \u00e9" for at in np.flatnonzero(bad)}
+        )
+
+
+@pytest.fixture
+def attempt(with_driver):
+    def attempt(refused, rows=(1, 2, 3, 2), **tolerance):
+        work, rows = Picky(refused), np.c_[list(rows)]
+        found = with_driver(lambda d: d.attempt("s", work, rows, None, Tolerance(**tolerance)))
+        return found, work.computed
+
+    return attempt
+
+
+def test_failures_are_stored_with_their_reasons_until_they_are_tried_again(attempt):
+    for refused, expected in [([2], [1, 2, 3]), ([], [])]:
+        found, computed = attempt(refused)
+        assert (computed, found.failures) == (expected, {1: "no 2 \u00e9", 3: "no 2 \u00e9"})
+        np.testing.assert_array_equal(found.results["square"][:, 0], [1, np.nan, 9, np.nan])
+    assert attempt([], retry=True)[1] == [2]
+    found, computed = attempt([])
+    assert (computed, found.failures, found.results["square"].sum()) == ([], {}, 18)
+
+
+def test_other_conditions_try_the_failures_again_and_keep_the_rest(attempt):
+    attempt([2], conditions="10 s")
+    assert attempt([], conditions="100 s")[1] == [2]
+
+
+def test_a_map_gives_up_once_too_many_fail(attempt):
+    found, computed = attempt(range(1000), range(1000), most=5)
+    assert len(found.failures) == 6
+    assert len(computed) < 20

@@ -3,17 +3,14 @@ import signal
 import time
 
 import numpy as np
+import psutil
 import pytest
 
+from stratcal.store import pieces
+from stratcal.store.fingerprint import fingerprint
 from stratcal.store.progress import read_progress
-from stratcal.store.shards import Shards
 
 NOISE = np.array([np.random.default_rng(row).random(9000) for row in range(40)])
-
-
-class Everything:
-    def __contains__(self, key):
-        return True
 
 
 def results(folder):
@@ -22,7 +19,8 @@ def results(folder):
 
 
 def stored_rows(folder, work):
-    return sum(len(keys) for keys, _ in Shards(folder, work).load(Everything()))
+    places = (place for shard in folder.glob("shards/*.tar") for place, _ in pieces.scan(shard))
+    return sum(place.rows for place in places if place.work == fingerprint(work))
 
 
 def wait_until(condition):
@@ -60,10 +58,9 @@ def test_after_a_kill_other_ranks_compute_only_what_was_not_stored(start, run, t
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_ctrl_c_keeps_what_has_finished(start, run, tmp_path, ranks):
-    job = start("stall_unstored", ranks)
+    job = start("stall", ranks)
     job.stdout.readline()
     wait_until(lambda: [stage.done for stage in read_progress(tmp_path).stages] == [20])
-    assert stored_rows(tmp_path, "noise") == 0
     job.send_signal(signal.SIGINT)
     assert "Traceback" not in job.communicate(timeout=120)[0]
     assert read_progress(tmp_path).state == "stopped"
@@ -88,6 +85,17 @@ def test_the_root_of_a_large_job_takes_no_tasks_and_no_gpu_is_bound_unasked(run,
     assert run("large_job", 3)[0] == 0
     assert set(results(tmp_path)["rank"]) == {1, 2}
     assert set(results(tmp_path)["gpu"]) == {-1}
+
+
+def test_ranks_with_nothing_to_do_mostly_sleep(start):
+    job = start("idle", 3)
+    assert "idle\n" in job.stdout
+    ranks = psutil.Process(job.pid).children(recursive=True)
+    for rank in ranks:
+        rank.cpu_percent()
+    time.sleep(1)
+    # Ranks that spin would take all the cores that there are.
+    assert sum(rank.cpu_percent() for rank in ranks) < 50
 
 
 def test_the_exit_status_is_the_roots(run):

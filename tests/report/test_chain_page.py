@@ -95,13 +95,6 @@ def test_the_evidence_is_the_mean_of_the_islands_before_the_logarithm(two):
     assert f"{logs.min():.2f} to {logs.max():.2f}" in two.text
 
 
-def test_failed_solves_are_counted(two, tmp_path):
-    assert "No solve of the full model failed" in two.text
-    tree = two.results.copy(deep=True)
-    tree["convergence"].attrs |= {"failed": 7, "total_runs": 80}
-    assert "failed: 7 of 80 for “guided”." in redrawn(tree, tmp_path).text
-
-
 def test_names_of_wells_and_samplers_stay_text(two):
     assert "b" not in {tag for tag, _ in two.tags}
     assert HOSTILE in two.images["Head and wells"]

@@ -79,6 +79,9 @@ class Workers(Protocol):
 class Stretch(Protocol):
     """Some steps of one group: a frozen dataclass, like a proposal."""
 
+    @property
+    def steps(self) -> int: ...
+
     def __call__(
         self, target: Target, position: Floats, outputs: Floats, rng: np.random.Generator
     ) -> Arrays:

@@ -18,7 +18,8 @@ class Effects(NamedTuple):
 def elementary_effects(unit_trajectories: Floats, outputs: Floats) -> Effects:
     """Statistics over trajectories of `outputs` (count, inputs + 1, outputs).
 
-    A failed run, given as NaN, loses only the steps to and from it.
+    A failed run, given as NaN, loses only the steps to and from it. An input with no step left
+    has effects of NaN.
     """
     moves = np.diff(unit_trajectories, axis=1)
     step_of_input = np.abs(moves).argmax(axis=1)
@@ -27,8 +28,7 @@ def elementary_effects(unit_trajectories: Floats, outputs: Floats) -> Effects:
     effects = changes / moves.sum(axis=1)[:, :, None]
 
     known = np.isfinite(effects)
-    if (unmeasured := np.flatnonzero(~known.any(axis=0).all(axis=1))).size:
-        raise ValueError(f"every step along the inputs {unmeasured.tolist()} has a failed run")
+    known |= ~known.any(axis=0)
     return Effects(
         mu=effects.mean(axis=0, where=known),
         sigma=effects.std(axis=0, where=known),

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from numpy.testing import assert_allclose
 from SALib.analyze import morris
 
@@ -47,5 +46,4 @@ def test_a_failed_run_loses_only_its_own_steps():
     outputs = paths @ SLOPES
     outputs[0, 1] = np.nan
     assert_allclose(elementary_effects(paths, outputs).mu, SLOPES, atol=1e-12)
-    with pytest.raises(ValueError, match="failed run"):
-        elementary_effects(paths[:1], outputs[:1])
+    assert np.isnan(elementary_effects(paths[:1], outputs[:1]).mu).any(axis=1).sum() == 2

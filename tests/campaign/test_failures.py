@@ -1,0 +1,99 @@
+"""Campaigns on a model that fails for some members."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from stratcal.campaign import commands
+from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.study import load_study
+from stratcal.errors import InputError
+from stratcal.parallel.job import run_job
+from stratcal.store.progress import read_progress
+from tests.campaign.flaky import Flaky
+
+
+def bar_at(model, share):
+    """The first parameter's value above which lies this share of its prior."""
+    return model.parameters.values(np.full((1, len(model.parameters)), 1 - 2 * share))[0, 0]
+
+
+@pytest.fixture
+def campaign(configs, small, tmp_path, monkeypatch):
+    def run(share, *settings, retry=False):
+        study = load_study(configs / "showcase.toml", [*small, *settings])
+        flaky = Flaky(model := study.problem.model, "raise", bar_at(model, share))
+        study = replace(study, truth=model.parameters.median())
+        monkeypatch.setattr(commands, "_simulation", lambda *_: Simulation.of(flaky, "cpu"))
+        run_job(lambda job: commands.run_campaign(job, study, tmp_path, "cpu", None, retry))
+        return flaky.bar, xr.load_datatree(tmp_path / "results.nc")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("fault", "limit", "reason"),
+    [
+        ("raise", None, "ZeroDivisionError: =1/0 in <b>line</b> 3"),
+        ("nan", None, "NaN or infinity in its elevation"),
+        ("hang", 2.0, "took over 2 s"),
+        ("crash", 60.0, "crashed (Killed)"),
+    ],
+)
+def test_a_failure_costs_that_member_alone(showcase, fault, limit, reason):
+    model = showcase.problem.model
+    values = model.parameters.values(np.outer([0, 1, -0.5], np.ones(94)))
+    work = Simulation(Flaky(model, fault, bar_at(model, 0.1)), "cpu", limit, fault)
+    records, failures = work(values)
+    assert failures == {1: reason}
+    assert np.array_equal(records["thickness"], model.simulate(values[::2], "cpu")["thickness"])
+
+
+def test_every_stage_goes_on_without_its_failures_and_they_can_be_tried_again_alone(
+    campaign, stratcal, configs, tmp_path
+):
+    bar, tree = campaign(0.15, "failures.most_share=0.7")
+    stages = set(tree["failures/stage"].values)
+    assert stages == {"screening", "training", "control", "prediction"}
+    assert (tree["failures/parameters"][:, 0] > bar).all()
+    lost = (tree["failures/stage"] == "prediction").sum()
+    assert tree["calibration"].sizes["member"] == 60 - lost
+    assert np.isfinite(tree["predictions"].dataset.to_array()).all()
+    page = (tmp_path / "report.html").read_text()
+    assert "Some runs failed" in page and "<b>line" not in page
+    assert "failures.csv" in stratcal("status", tmp_path).stdout
+
+    with (tmp_path / "failures.csv").open() as file:
+        listed = list(csv.DictReader(file))
+    table = tmp_path / "again.csv"
+    members = "--members", tmp_path / "failures.csv"
+    stratcal("simulate", configs / "showcase.toml", *members, "--table", table)
+    assert len(table.read_text().splitlines()) == 1 + len(listed) == 1 + tree["failures/stage"].size
+
+    before = {stage.name: stage.failed for stage in read_progress(tmp_path).stages}
+    assert "failures" not in campaign(-1, retry=True)[1].children
+    after = {stage.name: stage.done - stage.reused for stage in read_progress(tmp_path).stages}
+    assert all(after[name] == before[name] for name in ("screening", "training", "control"))
+    assert not (tmp_path / "failures.csv").exists()
+
+
+def test_too_many_failures_stop_the_campaign_and_name_the_range(campaign, showcase, tmp_path):
+    with pytest.raises(InputError) as refusal:
+        campaign(0.45, "screening.trajectories=10", "failures.most_share=0.3")
+    first = showcase.problem.model.parameters.names[0]
+    assert f"lie:\n  {first} above" in str(refusal.value)
+    assert "ZeroDivisionError" in str(refusal.value)
+    assert (tmp_path / "failures.csv").exists()
+
+
+def test_a_run_over_the_time_limit_is_tried_again_under_a_longer_one(
+    stratcal, configs, small, tmp_path
+):
+    arguments = "run", configs / "showcase.toml", "--out", tmp_path
+    refusal = stratcal(*arguments, sets=[*small, "failures.time_limit_s=1e-4"], status=2).stderr
+    assert "truth: the run failed: took over 0.0001 s" in refusal
+    stratcal(*arguments, sets=[*small, "failures.time_limit_s=60"], ranks=2)
+    assert not (tmp_path / "failures.csv").exists()
