@@ -49,6 +49,7 @@ def run(
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Run the members that failed again.")
     ] = False,
+    draw: Annotated[bool, typer.Option("--report/--no-report", help="Draw report.html.")] = True,
 ) -> None:
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
     started = time.monotonic()
@@ -60,7 +61,7 @@ def run(
     def lead(job: "Job") -> int:
         deadline = None if time_limit is None else started + _seconds(time_limit)
         study, folder = load_study(config, overrides or ()), out or _default_folder(config)
-        page, unconverged = run_campaign(job, study, folder, device, deadline, retry_failed)
+        unconverged = run_campaign(job, study, folder, device, deadline, retry_failed, draw)
         if unconverged:
             remedy = "Raise stopping.budget"
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
@@ -68,7 +69,7 @@ def run(
                 f"Not converged: {', '.join(unconverged)}. {remedy} and give the "
                 "command again to continue the same chains."
             )
-        print(f"Report: {page}")
+        print(f"Report: {folder / 'report.html'}" if draw else f"Results: {folder / 'results.nc'}")
         return 3 if unconverged else 0
 
     raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))

@@ -21,9 +21,15 @@ from stratcal.parallel.job import Job
 
 
 def run_campaign(
-    job: Job, study: Study, folder: Path, device: DeviceChoice, deadline: float | None, retry: bool
-) -> tuple[Path, list[str]]:
-    """Returns the report's path, and the samplers that did not converge.
+    job: Job,
+    study: Study,
+    folder: Path,
+    device: DeviceChoice,
+    deadline: float | None,
+    retry: bool,
+    draw: bool,
+) -> list[str]:
+    """Returns the samplers that did not converge.
 
     `deadline` is on the clock of `time.monotonic`.
     """
@@ -33,7 +39,6 @@ def run_campaign(
     from stratcal.campaign.chain_results import chain_result_groups
     from stratcal.campaign.results import failures_group
     from stratcal.campaign.swarm_results import swarm_result_groups
-    from stratcal.report.page import write_report
     from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
 
     config, unconverged = study.config, []
@@ -61,7 +66,13 @@ def run_campaign(
         tree = xr.DataTree.from_dict(groups | failures_group(failures))
         write_netcdf(folder / FILE_NAME, tree)
         write_predictions(folder / "predictions.csv", tree)
-        return write_report(folder), unconverged
+        if draw:
+            from stratcal.report.page import write_report
+
+            write_report(folder)
+        else:
+            (folder / "report.html").unlink(missing_ok=True)  # it shows earlier results
+    return unconverged
 
 
 def simulate_members(

@@ -97,7 +97,7 @@ def test_a_slow_model_goes_run_by_run_to_the_same_bits(configs, unconverged, tmp
     monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", 0)
     monkeypatch.setattr(workers, "GroupStretches", None)
     study = load_study(configs / "aquifer.toml", short(2500))
-    run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False))
+    run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False, draw=False))
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
 
 

@@ -28,7 +28,9 @@ def campaign(configs, small, tmp_path, monkeypatch):
         flaky = Flaky(model := study.problem.model, "raise", bar_at(model, share))
         study = replace(study, truth=model.parameters.median())
         monkeypatch.setattr(commands, "_simulation", lambda *_: Simulation.of(flaky, "cpu"))
-        run_job(lambda job: commands.run_campaign(job, study, tmp_path, "cpu", None, retry))
+        run_job(
+            lambda job: commands.run_campaign(job, study, tmp_path, "cpu", None, retry, not retry)
+        )
         return flaky.bar, xr.load_datatree(tmp_path / "results.nc")
 
     return run

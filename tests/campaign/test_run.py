@@ -93,7 +93,9 @@ def test_a_disk_that_fills_gives_one_clear_error_and_the_campaign_resumes(
     monkeypatch.setattr(pieces, "write", write_until_full)
     study = load_study(configs / "showcase.toml", small)
     with pytest.raises(InputError, match="the disk or your quota is full"):
-        run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False))
+        run_job(
+            lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False, draw=False)
+        )
     stratcal("run", configs / "showcase.toml", "--out", tmp_path, sets=small)
     assert computed(tmp_path)["screening"] < 190
     assert_same_bits(finished, tmp_path)
