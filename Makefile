@@ -9,7 +9,7 @@ CONFIG ?= configs/showcase.toml
 comma = ,
 INSTALLED = $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test test-slow lint
+.PHONY: run test test-slow test-openmpi test-slurm lint
 
 # Under a launcher the root writes to a pipe, so tell it when there is a terminal behind that.
 run: $(INSTALLED)
@@ -21,6 +21,15 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow $(ARGS)
+
+# Needs Debian's openmpi-bin.
+test-openmpi: $(INSTALLED)
+	$(BIN)/pytest --launcher=openmpi -m 'mpi and not slow and not slurm' $(ARGS)
+
+# Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+# ARGS=--launcher=openmpi also needs openmpi-bin and libpmix-dev.
+test-slurm: $(INSTALLED)
+	$(BIN)/pytest -m slurm tests/jobs $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[lint]'

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,13 +8,13 @@ BIN = Path(sys.executable).parent
 
 
 @pytest.fixture(scope="session")
-def command():
+def command(launcher):
     """The command line for `stratcal ...`, under a launcher if ranks are given."""
 
     def build(*arguments, ranks=None, sets=()):
-        launcher = [shutil.which("mpiexec", path=BIN) or "mpiexec", "-n", ranks] if ranks else []
+        start = launcher(ranks) if ranks else []
         overrides = [word for setting in sets for word in ("--set", setting)]
-        return [str(word) for word in (*launcher, BIN / "stratcal", *arguments, *overrides)]
+        return [str(word) for word in (*start, BIN / "stratcal", *arguments, *overrides)]
 
     return build
 
@@ -29,15 +28,3 @@ def stratcal(command):
         return done
 
     return run
-
-
-@pytest.fixture(scope="session")
-def small():
-    """Settings that make the showcase take seconds."""
-    return [
-        "screening.trajectories=2",
-        "screening.keep=6",
-        "surrogate.runs=120",
-        "surrogate.control_runs=40",
-        "calibration.swarms=60",
-    ]

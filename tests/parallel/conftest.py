@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,25 +8,17 @@ import pytest
 from stratcal.parallel.job import run_job
 
 PROGRAM = Path(__file__).with_name("rank_program.py")
-SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-OPEN_MPI_IN_A_CONTAINER = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-}
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, launcher):
     """Starts a scenario of rank_program.py; one rank means no launcher."""
     jobs = []
 
     def start(scenario, ranks, folder=tmp_path, **variables):
-        launcher = [shutil.which("mpiexec", path=SEARCH_PATH), "-n", str(ranks)]
         job = subprocess.Popen(
-            [*(launcher if ranks > 1 else []), sys.executable, PROGRAM, scenario, folder],
-            env=os.environ | OPEN_MPI_IN_A_CONTAINER | variables,
+            [*(launcher(ranks) if ranks > 1 else []), sys.executable, PROGRAM, scenario, folder],
+            env=os.environ | variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
