@@ -17,7 +17,7 @@ run: $(INSTALLED)
 	$(BIN)/mpiexec -n $(RANKS) $(BIN)/stratcal run $(CONFIG) $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow $(ARGS)

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 
 from stratcal.campaign.study import load_study
 
-SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+BIN = Path(sys.executable).parent
+SEARCH_PATH = os.pathsep.join([str(BIN), os.environ["PATH"]])
 # Debian's name for Open MPI's launcher, which the mpich wheel's does not hide.
 MPIEXEC = {"default": "mpiexec", "openmpi": "mpiexec.openmpi"}
 OPEN_MPI_SETTINGS = {
@@ -74,3 +76,28 @@ def small():
         "surrogate.control_runs=40",
         "calibration.swarms=60",
     ]
+
+
+@pytest.fixture(scope="session")
+def command(launcher):
+    """The command line for `stratcal ...`, under a launcher if ranks are given."""
+
+    def build(*arguments, ranks=None, sets=(), report=False):
+        start = launcher(ranks) if ranks else []
+        overrides = [word for setting in sets for word in ("--set", setting)]
+        if arguments[0] == "run" and not report:
+            overrides.append("--no-report")  # which would take a third of the time
+        return [str(word) for word in (*start, BIN / "stratcal", *arguments, *overrides)]
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def stratcal(command):
+    def run(*arguments, status=0, cwd=None, **options):
+        line = command(*arguments, **options)
+        done = subprocess.run(line, capture_output=True, text=True, timeout=600, cwd=cwd)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run

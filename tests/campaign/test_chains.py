@@ -113,7 +113,9 @@ def test_another_kind_of_processor_finds_all_the_chains_stored(
 def test_failed_proposals_are_listed_and_too_many_stop_the_chains(stratcal, aquifer, tmp_path):
     wild = [*EASY, SAMPLERS[2], "stopping.budget=400", "model.field.expansion.variance=60"]
     wild.append("samplers.walk.adapt=false")
-    stratcal(*aquifer, tmp_path, sets=[*wild, "failures.most_share=0.9"], ranks=2, status=3)
+    stratcal(
+        *aquifer, tmp_path, sets=[*wild, "failures.most_share=0.9"], ranks=2, status=3, report=True
+    )
     tree = load(tmp_path)
     in_chains = tree["failures/stage"] == "walk chains"
     assert in_chains.sum() == tree["convergence"].failed > 0
@@ -162,7 +164,16 @@ def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
         "stopping.budget=1",
         "stopping.stretch=10",
     ]
-    stratcal("run", configs / "showcase.toml", "--out", tmp_path, sets=settings, ranks=2, status=3)
+    stratcal(
+        "run",
+        configs / "showcase.toml",
+        "--out",
+        tmp_path,
+        sets=settings,
+        ranks=2,
+        status=3,
+        report=True,
+    )
     values = load(tmp_path)["posterior/ks_land"]
     assert values.shape == (2, 10) and 0.25 <= values.min() <= values.max() <= 0.75
 

@@ -36,7 +36,7 @@ def assert_same_bits(first, second):
 @pytest.fixture(scope="module")
 def finished(stratcal, configs, small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("campaign")
-    done = stratcal("run", configs / "showcase.toml", "--out", folder, sets=small)
+    done = stratcal("run", configs / "showcase.toml", "--out", folder, sets=small, report=True)
     assert f"Report: {folder / 'report.html'}" in done.stdout
     return folder
 

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_info
 
 from stratcal.backends import gpu
-from stratcal.errors import InputError
+from stratcal.errors import InputError, Stopped
 from stratcal.parallel import crew, portions
 from stratcal.parallel.job import run_job
 
@@ -123,5 +123,7 @@ try:
 except InputError as error:
     print(f"refused: {error}", file=sys.stderr)
     sys.exit(2)
+except Stopped:  # Open MPI passes Ctrl-C on as SIGTERM
+    sys.exit(75)
 except KeyboardInterrupt:
     sys.exit(130)
