@@ -148,7 +148,7 @@ def status(folder: Folder) -> None:
     if (failures := folder / "failures.csv").exists():
         print(f"Failed runs are listed in {failures}.")
     if state not in ("running", "finished"):
-        print("Give the same run command again to resume.")
+        print(f"{'Once that is mended, give' if state == 'failed' else 'Give'} the command again.")
 
 
 @app.command()

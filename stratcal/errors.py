@@ -8,6 +8,13 @@ class InputError(Exception):
     """Bad input. The message names the file, the place and the remedy; the exit status is 2."""
 
 
+class NewerFormat(InputError):
+    def __init__(self, path: object, found: int, known: int) -> None:
+        super().__init__(
+            f"{path} has format {found}, and this stratcal reads up to {known}; upgrade stratcal"
+        )
+
+
 class Stopped(BaseException):
     """The job was told to end early, and can be resumed; the exit status is 75.
 

@@ -71,5 +71,7 @@ def check_writable(path: Path) -> None:
 def _is_full(folder: Path, error: Exception) -> bool:
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         return True
+    if getattr(error, "errno", None) == errno.EROFS:
+        return False
     # netCDF reports a full disk as "HDF error" or "Permission denied".
     return os.access(folder, os.R_OK) and shutil.disk_usage(folder).free < NEARLY_FULL_BYTES

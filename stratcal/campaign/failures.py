@@ -44,17 +44,21 @@ class Failures:
             for values, reason in sorted(found.items())
         ]
 
-    def refuse(self, stage: str, sound: Floats, runs: int) -> NoReturn:
+    def forget(self, stage: str) -> None:
+        self._by_stage.pop(stage, None)
+
+    def refuse(self, stage: str, sound: Floats, count: int, runs: int) -> NoReturn:
         found = self._by_stage[stage]
         reason, _ = Counter(found.values()).most_common(1)[0]
         if runs == 1:
             raise InputError(f"{stage}: the run failed: {reason}. Its values are in {self.path}")
         failed = np.array([np.frombuffer(values) for values in found])
         raise InputError(
-            f"{stage}: {len(found):,} of {runs:,} runs have failed, more than "
+            f"{stage}: {count:,} of {runs:,} runs have failed, more than "
             f"failures.most_share = {self.most_share:g} allows.\n"
             f"The commonest reason: {reason}\n{self._whereabouts(failed, sound)}\n"
-            f"They are listed in {self.path}. Narrow the priors, or raise failures.most_share; "
+            f"They are listed in {self.path}. Mend the cause, narrow the priors or raise "
+            "failures.most_share; "
             "if the cause has passed, add --retry-failed"
         )
 

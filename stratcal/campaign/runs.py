@@ -32,26 +32,22 @@ class Runner:
 
     def at_values(self, stage: str, values: Floats) -> Floats:
         """Stops the campaign if too many fail."""
-        most = self.failures.most_share * len(values)
-        return self._attempt(stage, values, Tolerance(most, self._conditions, self.failures.retry))
+        most, conditions = self.failures.most_share * len(values), f"limit {self.work.time_limit}"
+        return self._attempt(stage, values, Tolerance(most, conditions, self.failures.retry))
 
     def at_germs(self, stage: str, germs: Floats) -> Floats:
         return self.at_values(stage, self.problem.model.parameters.values(germs))
 
-    def for_chains(self, stage: str, values: Floats) -> Floats:
-        """A failed proposal stays rejected: another outcome would void all that follows it."""
-        return self._attempt(stage, values, Tolerance(conditions=self._conditions))
-
-    @property
-    def _conditions(self) -> str:
-        return f"time limit {self.work.time_limit}"
+    def for_chains(self, stage: str, values: Floats, retry: bool) -> Floats:
+        """Whatever the time limit, since another outcome would void the rest of a chain."""
+        return self._attempt(stage, values, Tolerance(retry=retry))
 
     def _attempt(self, stage: str, values: Floats, tolerance: Tolerance) -> Floats:
         work, read = self.work, Observe(self.problem.observe)
         found = self.driver.attempt(stage, work, values, read, tolerance, work.least_batch)
         self.failures.add(stage, ((values[row], why) for row, why in found.failures.items()))
         if len(found.failures) > tolerance.most:
-            self.failures.refuse(stage, values[found.sound], len(values))
+            self.failures.refuse(stage, values[found.sound], len(found.failures), len(values))
         if not found.results:
             return np.full((len(values), len(self.problem.outputs)), np.nan)
         self.seconds = float(np.median(found.results["seconds"][found.sound]))

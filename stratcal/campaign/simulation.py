@@ -1,7 +1,7 @@
 """The full model as the driver's work. Whatever goes wrong in a run costs that member alone."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,29 +42,38 @@ class Simulation:
         return GPU_BATCH if self.device == "cuda" else 1
 
     def __call__(self, values: Floats) -> Partial:
+        if len(values) > 1 and self.time_limit is not None and self.device == "cpu":
+            return _joined([self(member[None]) for member in values], range(len(values)))
         outcome = self._together(values)
         if not isinstance(outcome, str):
             return _without_gaps(outcome)
         if len(values) == 1:
             return Partial({}, {0: " ".join(outcome.split())[:LONGEST_REASON]})
-        singles = [self(member[None]) for member in values]
-        sound = [one.results for one in singles if not one.failures]
-        names = sound[0] if sound else ()
-        return Partial(
-            {name: np.concatenate([records[name] for records in sound]) for name in names},
-            {at: one.failures[0] for at, one in enumerate(singles) if one.failures},
-        )
+        half = len(values) // 2
+        return _joined([self(values[:half]), self(values[half:])], (0, half))
 
     def _together(self, values: Floats) -> Arrays | str:
         if self.time_limit is None:
             return _records_or_reason(self.model, self.device, values)
         child = Child(partial(_prepare_child, self.model, self.device, gpu.bound))
+        child = _children.setdefault((self.fingerprint, self.device), child)
         try:
-            # A batch that keeps the limit shows that each member does; if not, they go singly.
-            child = _children.setdefault((self.fingerprint, self.device), child)
             return child(values, self.time_limit)
         except Ended as end:
             return str(end)
+
+
+def _joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
+    records = [part.results for part in parts if part.results]
+    names = records[0] if records else ()
+    return Partial(
+        {name: np.concatenate([each[name] for each in records]) for name in names},
+        {
+            start + at: reason
+            for start, part in zip(starts, parts, strict=True)
+            for at, reason in part.failures.items()
+        },
+    )
 
 
 def _records_or_reason(model: Model, device: Device, values: Floats) -> Arrays | str:
@@ -74,6 +83,9 @@ def _records_or_reason(model: Model, device: Device, values: Floats) -> Arrays |
     except InputError as error:
         return str(error)
     except (Exception, SystemExit) as error:
+        # A sick machine fails quickly, so it would draw task after task and fail them all.
+        if isinstance(error, MemoryError) or "cuda" in type(error).__module__:
+            raise
         return f"{type(error).__name__}: {error}"
     seconds = (time.perf_counter() - started) / len(values)
     return records | {"seconds": np.full(len(values), seconds, np.float32)}

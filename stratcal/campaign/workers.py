@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
 from stratcal.campaign.calls import Call
-from stratcal.campaign.runs import Runner
+from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.stretches import (
     Advance,
     GroupStretches,
@@ -20,6 +21,7 @@ from stratcal.methods import NUMERICS_VERSION
 from stratcal.methods.mcmc.chains import Chains, Stretch, Target
 from stratcal.methods.mcmc.local import LocalWorkers
 from stratcal.methods.mcmc.sampling import Sampler
+from stratcal.parallel.driver import Tolerance
 from stratcal.problem.likelihood import Likelihood
 from stratcal.store.fingerprint import fingerprint, outline
 from stratcal.store.progress import Stage
@@ -45,6 +47,7 @@ class JobWorkers(LocalWorkers):
         """`runners` are the full model's, then any coarse model's."""
         self.runners, self.stage, self.diagnosis = runners, stage, "warming up"
         self.driver, problem = runners[0].driver, runners[0].problem
+        self.failures = runners[0].failures
         self.model, self.run_seconds = problem.model, runners[0].seconds
         self.models = [
             ModelOutputs(runner.work, problem.observe, len(problem.outputs)) for runner in runners
@@ -59,14 +62,6 @@ class JobWorkers(LocalWorkers):
         name = self._next(function.__name__, arguments)
         return Call(function, arguments, name).stored(self.driver, self.stage.name)
 
-    def advance(self, stretch: Stretch, chains: Chains) -> tuple[Chains, Arrays]:
-        chains, history = super().advance(stretch, chains)
-        failures = self.runners[0].failures
-        if self.failed > failures.most_share * max(self.runs, FEWEST_RUNS_TO_JUDGE):
-            sound = values_at(self.model, chains.position.reshape(-1, self.parameters))
-            failures.refuse(self.stage.name, sound, self.runs)
-        return chains, history
-
     def show_progress(self) -> None:
         failed = f" ({self.failed:,} failed)" * bool(self.failed)
         self.stage.note = f"{self.runs:,} runs{failed}, {self.diagnosis}"
@@ -77,17 +72,50 @@ class JobWorkers(LocalWorkers):
         return self.history
 
     def _outputs(self, points: Floats, coarse: bool) -> Floats:
-        return self.runners[coarse].for_chains(self.stage.name, values_at(self.model, points))
+        outputs = self._run(False, points, coarse)
+        if coarse:
+            return outputs
+        if self._calls_for_a_retry(int((~succeeded(outputs)).sum()), len(points)):
+            outputs = self._run(True, points, coarse)
+        sound = points[succeeded(outputs)]
+        self._judge(len(points) - len(sound), len(points), sound)
+        return outputs
 
     def _histories(self, stretch: Stretch, chains: Chains) -> Arrays:
         name = self._next(stretch, chains)
         advance = Advance(stretch, chains, self.likelihood, self.seed, self.stretches)
-        groups, size, _ = chains.position.shape
-        if size * stretch.steps * self.run_seconds > LONGEST_STRETCH_SECONDS:
-            return run_by_run(advance, self._outputs)
-        work = GroupStretches(advance, self.models, name)
-        history = self.driver.map(self.stage.name, work, np.arange(groups, dtype=float)[:, None])
-        failures = (failure for text in history.pop("failures") for failure in json.loads(text))
-        members = ((np.array(values), reason) for values, reason in failures)
-        self.runners[0].failures.add(self.stage.name, members)
+        history = self._stretch(False, advance, name)
+        if self._calls_for_a_retry(history["failed"].sum(), history["runs"].sum()):
+            history = self._stretch(True, advance, name)
+        self._judge(history["failed"].sum(), history["runs"].sum(), chains.position)
         return history
+
+    def _run(self, retry: bool, points: Floats, coarse: bool) -> Floats:
+        values = values_at(self.model, points)
+        return self.runners[coarse].for_chains(self.stage.name, values, retry)
+
+    def _stretch(self, retry: bool, advance: Advance, name: str) -> Arrays:
+        groups, size, _ = advance.chains.position.shape
+        if size * advance.stretch.steps * self.run_seconds > LONGEST_STRETCH_SECONDS:
+            return run_by_run(advance, partial(self._run, retry))
+        work, rows = GroupStretches(advance, self.models, name), np.c_[np.arange(groups)]
+        found = self.driver.attempt(self.stage.name, work, rows, None, Tolerance(afresh=retry))
+        texts = found.results.pop("failures")
+        members = ((np.array(values), why) for text in texts for values, why in json.loads(text))
+        self.failures.add(self.stage.name, members)
+        return found.results
+
+    def _are_too_many(self, failed: int, runs: int) -> bool:
+        most = self.failures.most_share * max(self.runs + runs, FEWEST_RUNS_TO_JUDGE)
+        return self.failed + failed > most
+
+    def _calls_for_a_retry(self, failed: int, runs: int) -> bool:
+        """Only what would stop the chains is tried again, so nothing that follows it is lost."""
+        if again := self.failures.retry and self._are_too_many(failed, runs):
+            self.failures.forget(self.stage.name)
+        return again
+
+    def _judge(self, failed: int, runs: int, sound: Floats) -> None:
+        if failed and self._are_too_many(failed, runs):
+            values = values_at(self.model, sound.reshape(-1, self.parameters))
+            self.failures.refuse(self.stage.name, values, self.failed + failed, self.runs + runs)

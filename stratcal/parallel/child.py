@@ -1,5 +1,6 @@
 """Calls a function in a process of its own, since only a process can be stopped at a time limit."""
 
+import math
 import os
 import signal
 import subprocess
@@ -13,9 +14,16 @@ from typing import Any
 
 from stratcal.parallel.deadline import note_warnings
 
+WAIT_SECONDS = 1.0
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
 
 class Ended(Exception):
     """The child crashed, or ran out of time."""
+
+
+class _Crashed(Ended):
+    pass
 
 
 class Child:
@@ -27,18 +35,24 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
 
     def __call__(self, argument: Any, seconds: float) -> Any:
+        try:
+            return self._call(argument, seconds)
+        except _Crashed:  # perhaps killed from outside, along with the job
+            return self._call(argument, seconds)
+
+    def _call(self, argument: Any, seconds: float) -> Any:
         if not self._process:
             self._start()
         try:
             self._pipe.send(argument)
-            if self._pipe.poll(seconds):
+            # In short waits, so that the time for which a job is suspended does not count.
+            waits = math.ceil(seconds / WAIT_SECONDS)
+            if any(self._pipe.poll(seconds / waits) for _ in range(waits)):
                 return self._pipe.recv()
         except (EOFError, OSError):
-            status = self._end()
-            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            raise Ended(f"crashed ({cause})") from None
+            raise _Crashed(f"crashed ({self._end()})") from None
         self._end()
-        raise Ended(f"took over {seconds:g} s")
+        raise Ended(f"took over failures.time_limit_s = {seconds:g}")
 
     def _start(self) -> None:
         self._pipe, theirs = Pipe()
@@ -49,19 +63,25 @@ class Child:
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.PIPE,
                 start_new_session=True,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
-        self._pipe.send(self._prepare)
-        self._pipe.recv()
+        try:
+            self._pipe.send(self._prepare)
+            self._pipe.recv()
+        except (EOFError, OSError):
+            raise ChildProcessError(
+                f"the model's process could not start ({self._end()})"
+            ) from None
 
-    def _end(self) -> int:
+    def _end(self) -> str:
         assert self._process
         process, self._process = self._process, None
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         self._pipe.close()
         with process:
-            return process.wait()
+            status = process.wait()
+        return f"{signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
 
 
 def _serve(pipe: Connection) -> None:

@@ -60,7 +60,7 @@ def _lines(stage: Stage) -> Iterator[Refresh]:
 
     say("started" if stage.note else f"started, {stage.done}/{stage.total}")
     yield refresh
-    say(f"{'finished' if stage.note or stage.done == stage.total else 'left'}, {_summary(stage)}")
+    say(f"{'finished' if stage.complete else 'given up'}, {_summary(stage)}")
 
 
 def _summary(stage: Stage) -> str:

@@ -29,6 +29,7 @@ class Tolerance:
     most: float = math.inf  # with more than so many, it gives up on the rest
     conditions: str = ""  # failures that were stored under other conditions are tried again
     retry: bool = False  # and so are all the others
+    afresh: bool = False  # nothing that is stored counts
 
 
 class Driver:
@@ -37,7 +38,7 @@ class Driver:
     def __init__(self, crew: Crew, folder: Path | None, progress: Progress) -> None:
         self._crew = crew
         self._index = Index(folder) if folder else None
-        self._paces: dict[tuple[str, type], Pace] = defaultdict(Pace)
+        self._paces: dict[str, Pace] = defaultdict(Pace)
         self._open: dict[str, Tally] = {}
         self.progress = progress
 
@@ -80,11 +81,12 @@ class Driver:
         counting = nullcontext(self._open[stage]) if stage in self._open else None
         with counting or tallying(self._stage(stage), len(rows)) as tally:
             tally.reused(len(rows) - len(gathering.missing))  # the duplicates
-            self._load(order, order.results_name, gathering, tally)
-            if not tolerance.retry:
+            if not tolerance.afresh:
+                self._load(order, order.results_name, gathering, tally)
+            if not (tolerance.afresh or tolerance.retry):
                 self._load(order, order.failures_name, gathering, tally)
             if len(gathering.failures) <= tolerance.most:
-                pace = self._paces[stage, type(work)]
+                pace = self._paces[work.fingerprint]
                 self._compute(order, rows, gathering, tally, pace, least, tolerance.most)
         gathering.complete()
         return gathering

@@ -21,6 +21,7 @@ from stratcal.parallel.heartbeat import recording
 from stratcal.parallel.launcher import find_launch, join_world
 from stratcal.store.lock import locked
 from stratcal.store.progress import Progress
+from stratcal.store.versions import refuse_newer_formats
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -48,6 +49,7 @@ class Job:
         if folder is None:
             yield Driver(self._crew, None, progress)
             return
+        refuse_newer_formats(folder)
         with locked(folder), recording(folder, progress), stopping_on_warning(time_limit):
             remove_partial_files(folder)
             yield Driver(self._crew, folder, progress)

@@ -38,4 +38,4 @@ def tallying(stage: Stage, rows: int) -> Iterator[Tally]:
         tally = Tally(stage, refresh)
         yield tally
         tally.tick()
-    stage.state = "finished" if stage.note or stage.done == stage.total else "started"
+    stage.state = "finished" if stage.complete else "started"

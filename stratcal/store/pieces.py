@@ -28,6 +28,10 @@ class Place(NamedTuple):
     crc: int
 
     @property
+    def end(self) -> int:
+        return self.offset - tarfile.BLOCKSIZE + self.footprint
+
+    @property
     def footprint(self) -> int:
         """Its bytes in the shard, with the header and the padding."""
         return tarfile.BLOCKSIZE + self.size + -self.size % tarfile.BLOCKSIZE

@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, NewerFormat
 from stratcal.files import replacing
 
 FORMAT = 1
@@ -30,6 +30,10 @@ class Stage:
     wall_seconds: float = 0.0
     task_seconds: float = 0.0
     note: str = ""  # stands in for the counts where nobody knows the total beforehand
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.note) or self.done == self.total
 
     @property
     def seconds_left(self) -> float | None:
@@ -70,10 +74,7 @@ def read_progress(folder: Path) -> Progress:
     try:
         fields = json.loads(path.read_text())
         if (version := fields.pop("format")) > FORMAT:
-            raise InputError(
-                f"{path} has format {version}, and this stratcal reads up to {FORMAT}; "
-                "upgrade stratcal"
-            )
+            raise NewerFormat(path, version, FORMAT)
         return Progress(**fields | {"stages": [Stage(**stage) for stage in fields["stages"]]})
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import xarray as xr
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, NewerFormat
 from stratcal.files import replacing
 from stratcal.formats.table import write_table
 
@@ -37,9 +37,7 @@ def read_results(folder: Path) -> xr.DataTree:
     if (found := tree.attrs.get("stratcal_format")) is None:
         raise InputError(f"{path} was not written by stratcal; name a campaign's folder")
     if found > FORMAT:
-        raise InputError(
-            f"{path} has format {found}, and this stratcal reads up to {FORMAT}; upgrade stratcal"
-        )
+        raise NewerFormat(path, found, FORMAT)
     return tree
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from stratcal.arrays import Arrays
-from stratcal.errors import InputError
+from stratcal.errors import InputError, NewerFormat
 from stratcal.files import explaining_failed_writes, replacing
 from stratcal.store import pieces
 from stratcal.store.fingerprint import Keys
@@ -60,17 +60,23 @@ def listed(folder: Path) -> list[Path]:
     for shard in shards:
         version = shard.name[1:].partition("-")[0]
         if version.isdecimal() and int(version) > FORMAT:
-            raise InputError(
-                f"{shard} has format {version}, and this stratcal reads up to {FORMAT}; "
-                "upgrade stratcal, or choose another folder with --out"
-            )
+            raise NewerFormat(shard, int(version), FORMAT)
     return shards
 
 
 def contents(shard: Path) -> list[tuple[Place, bytes]]:
     """Its pieces and their keys; those of its salvage, if it holds anything else."""
     found = list(pieces.scan(shard))
-    if found and sum(place.footprint for place, _ in found) == shard.stat().st_size:
+    filled, size = sum(place.footprint for place, _ in found), shard.stat().st_size
+    if found and filled == size:
+        return found
+    # The usual case, after a kill or a full disk, must not need room for a copy.
+    if found and filled < size and found[-1][0].end == filled:
+        _warn(shard)
+        with replacing(shard.with_suffix(".damaged")) as partial, shard.open("rb") as file:
+            file.seek(filled)
+            partial.write_bytes(file.read())
+        os.truncate(shard, filled)
         return found
     salvage = set_aside(shard)
     return list(pieces.scan(salvage)) if salvage else []
@@ -78,9 +84,7 @@ def contents(shard: Path) -> list[tuple[Place, bytes]]:
 
 def set_aside(shard: Path) -> Path | None:
     """Renames a damaged shard, and gives the new one that holds its sound pieces, if any."""
-    logging.getLogger(__name__).warning(
-        "%s is cut short or damaged; it is set aside, and what is lost is computed again", shard
-    )
+    _warn(shard)
     if not shard.exists():
         return None
     salvage = None
@@ -117,6 +121,12 @@ def _bundles(shards: list[Path]) -> Iterator[list[Path]]:
             bundle, size = [], 0
     if len(bundle) > 1:
         yield bundle
+
+
+def _warn(shard: Path) -> None:
+    logging.getLogger(__name__).warning(
+        "%s is cut short or damaged; that part is set aside, and computed again", shard
+    )
 
 
 def _new_shard(folder: Path) -> Path:

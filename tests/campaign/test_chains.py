@@ -111,8 +111,9 @@ def test_another_kind_of_processor_finds_all_the_chains_stored(
 
 
 def test_failed_proposals_are_listed_and_too_many_stop_the_chains(stratcal, aquifer, tmp_path):
-    wild = [*EASY, SAMPLERS[2], "stopping.budget=400", "model.field.expansion.variance=60"]
-    wild.append("samplers.walk.adapt=false")
+    wild = [*EASY, SAMPLERS[2], "stopping.budget=400", "model.field.expansion.variance=100"]
+    (tmp_path / "truth.csv").write_text("theta1,theta2,theta3,theta4,theta5,theta6\n0,0,0,0,0,0")
+    wild += ["samplers.walk.adapt=false", f"truth.file={tmp_path / 'truth.csv'}"]
     stratcal(
         *aquifer, tmp_path, sets=[*wild, "failures.most_share=0.9"], ranks=2, status=3, report=True
     )

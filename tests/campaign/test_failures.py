@@ -1,16 +1,20 @@
 """Campaigns on a model that fails for some members."""
 
 import csv
+import itertools
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.campaign import commands
+from stratcal.campaign import commands, workers
 from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
+from stratcal.parallel.child import Child
 from stratcal.parallel.job import run_job
 from stratcal.store.progress import read_progress
 from tests.campaign.flaky import Flaky
@@ -41,7 +45,7 @@ def campaign(configs, small, tmp_path, monkeypatch):
     [
         ("raise", None, "ZeroDivisionError: =1/0 in <b>line</b> 3"),
         ("nan", None, "NaN or infinity in its elevation"),
-        ("hang", 2.0, "took over 2 s"),
+        ("hang", 2.0, "took over failures.time_limit_s = 2"),
         ("crash", 60.0, "crashed (Killed)"),
     ],
 )
@@ -96,6 +100,38 @@ def test_a_run_over_the_time_limit_is_tried_again_under_a_longer_one(
 ):
     arguments = "run", configs / "showcase.toml", "--out", tmp_path
     refusal = stratcal(*arguments, sets=[*small, "failures.time_limit_s=1e-4"], status=2).stderr
-    assert "truth: the run failed: took over 0.0001 s" in refusal
+    assert "truth: the run failed: took over failures.time_limit_s = 0.0001" in refusal
     stratcal(*arguments, sets=[*small, "failures.time_limit_s=60"], ranks=2)
     assert not (tmp_path / "failures.csv").exists()
+
+
+@pytest.mark.parametrize("longest_stretch", [30, 0])
+def test_chains_that_an_outage_stopped_go_on_when_told_to_retry(
+    tmp_path, monkeypatch, longest_stretch
+):
+    config = Path(__file__).parents[1] / "store/format1/chains.toml"
+    study, calls = load_study(config, ["stopping.budget=1200"]), itertools.count()
+    healthy = study.problem.model.simulate
+
+    def failing_later(values, device):
+        if max((next(calls) for _ in values), default=0) > 900:
+            raise OSError("the licence server is down")
+        return healthy(values, device)
+
+    def run(folder, retry=False):
+        run_job(lambda job: commands.run_campaign(job, study, folder, "cpu", None, retry, False))
+        return xr.load_datatree(folder / "results.nc")
+
+    monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", longest_stretch)
+    for simulate in (failing_later, healthy):
+        monkeypatch.setattr(study.problem.model, "simulate", simulate)
+        with pytest.raises(InputError, match=r"(?s)walk chains: .*licence server.*--retry-failed"):
+            run(tmp_path)
+    retried = run(tmp_path, retry=True)
+    xr.testing.assert_identical(retried["posterior"], run(tmp_path)["posterior"])
+
+
+def test_a_model_in_a_child_process_has_one_blas_thread():
+    child = Child(partial(partial, eval))
+    pools = child("__import__('numpy') and __import__('threadpoolctl').threadpool_info()", 60)
+    assert {pool["num_threads"] for pool in pools} == {1}

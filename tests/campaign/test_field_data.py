@@ -133,7 +133,14 @@ def test_without_the_data_folder_the_message_says_how_to_give_it(configs):
 
 
 def test_the_campaign_runs_and_predicts_the_prospects(stratcal, configs, data, small):
-    stratcal("run", configs / "northwest_shelf.toml", sets=[*small, "data=."], ranks=2, cwd=data)
+    stratcal(
+        "run",
+        configs / "northwest_shelf.toml",
+        sets=[*small, "data=."],
+        ranks=2,
+        cwd=data,
+        report=True,
+    )
     folder = data / "runs" / "northwest_shelf"
     assert "P1,thickness,65.0,0.0," in (folder / "predictions.csv").read_text()
     assert "truth" not in xr.load_datatree(folder / "results.nc")

@@ -19,10 +19,10 @@ def kill_in(line, stage, seconds, chance):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(line, **pipes) as job:
         assert any(f" {stage}: started" in printed for printed in job.stdout)
-        launcher = psutil.Process(job.pid)
-        everyone = [launcher, *launcher.children(recursive=True)]
-        ranks = [one for one in everyone if one.name() == "stratcal"]
         time.sleep(seconds)
+        launcher = psutil.Process(job.pid)
+        everyone = [*reversed(launcher.children(recursive=True)), launcher]
+        ranks = [one for one in everyone if is_rank(one)] or [launcher]
         running = job.poll() is None
         for victim in chance.choice([everyone, [chance.choice(ranks)]]):
             with suppress(psutil.NoSuchProcess):
@@ -35,8 +35,15 @@ def kill_in(line, stage, seconds, chance):
     raise AssertionError("a rank outlived its job")
 
 
+def is_rank(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.name() == "stratcal"
+
+
 def is_dead(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(50, marks=pytest.mark.slow)])
@@ -53,7 +60,9 @@ def test_killed_campaigns_end_in_the_same_bits(
         folder = tmp_path / f"after{hits.total()}"
         visits = chance.choices(range(len(stages)), k=min(kills - hits.total(), 10))
         for stage in (stages[number] for number in sorted(visits)):
-            line = command(*arguments, folder, ranks=chance.choice([None, 2, 3, 4]), sets=sets)
+            in_children = ["failures.time_limit_s=600"] * (chance.random() < 0.25)
+            ranks = chance.choice([None, 2, 3, 4])
+            line = command(*arguments, folder, ranks=ranks, sets=sets + in_children)
             # The last stage's share reaches into the writing of the results.
             seconds = stage.wall_seconds / 2 + (stage is stages[-1])
             hits[stage.name] += kill_in(line, stage.name, chance.uniform(0, seconds), chance)

@@ -1,24 +1,19 @@
 """Whole campaigns, through the command line."""
 
 import csv
-import errno
-import itertools
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
 
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.campaign.commands import run_campaign
-from stratcal.campaign.study import load_study
-from stratcal.errors import InputError
-from stratcal.parallel.job import run_job
-from stratcal.store import pieces
 from stratcal.store.progress import read_progress
 
 
@@ -79,26 +74,32 @@ def test_damaged_shards_are_set_aside_and_only_their_lost_rows_computed_again(
     assert_same_bits(finished, copy)
 
 
-def test_a_disk_that_fills_gives_one_clear_error_and_the_campaign_resumes(
-    configs, small, stratcal, finished, tmp_path, monkeypatch
+def test_a_full_or_read_only_disk_gives_one_clear_error_and_the_campaign_resumes(
+    command, configs, small, finished, tmp_path
 ):
-    write, calls = pieces.write, itertools.count()
+    disk, kept = tmp_path / "disk", tmp_path / "kept"
+    disk.mkdir()
+    mount = f"mount -t tmpfs -o size=5m none {disk}"
+    if subprocess.run(f"unshare -rm {mount}", shell=True).returncode:
+        pytest.skip("needs Linux's mount namespaces")
+    line = command("run", configs / "showcase.toml", "--out", disk / "out", sets=small, ranks=2)
+    run = f"{shlex.join(line)} >/dev/null; echo $?"
+    remounts = [f"mount -o remount,{options} {disk}" for options in ("ro", "rw,size=50m")]
+    script = [mount, run, remounts[0], run, remounts[1], run, f"cp -r {disk}/out {kept}"]
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", "; ".join(script)], capture_output=True)
+    assert done.stdout.split() == [b"2", b"2", b"0"], done.stderr
+    assert done.stderr.count(b"quota is full") == done.stderr.count(b"Read-only file system") == 1
+    assert computed(kept)["screening"] < 190
+    assert_same_bits(finished, kept)
 
-    def write_until_full(file, *arguments):
-        if next(calls) < 4:
-            return write(file, *arguments)
-        file.write(b"half a piece")
-        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(pieces, "write", write_until_full)
-    study = load_study(configs / "showcase.toml", small)
-    with pytest.raises(InputError, match="the disk or your quota is full"):
-        run_job(
-            lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False, draw=False)
-        )
-    stratcal("run", configs / "showcase.toml", "--out", tmp_path, sets=small)
-    assert computed(tmp_path)["screening"] < 190
-    assert_same_bits(finished, tmp_path)
+def test_a_folder_of_a_newer_format_is_left_as_it_is(stratcal, configs, small, copy):
+    with netCDF4.Dataset(copy / "results.nc", "a") as results:
+        results.stratcal_format = 2
+    before = (copy / "progress.json").read_text()
+    done = stratcal("run", configs / "showcase.toml", "--out", copy, sets=small, status=2)
+    assert "upgrade stratcal" in done.stderr
+    assert (copy / "progress.json").read_text() == before
 
 
 def test_a_kill_while_results_are_written_leaves_the_last_good_ones(configs, small, finished, copy):
