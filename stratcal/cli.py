@@ -34,6 +34,11 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"],
     typer.Option(help="auto takes a GPU if its results match the CPU's."),
 ]
+TimeLimit = Annotated[
+    str | None, typer.Option(metavar="HH:MM:SS", help="Then stop in good order, and exit with 75.")
+]
+Retry = Annotated[bool, typer.Option("--retry-failed", help="Run the members that failed again.")]
+Draw = Annotated[bool, typer.Option("--report/--no-report", help="Draw the page.")]
 
 
 @app.command()
@@ -42,26 +47,23 @@ def run(
     out: Out = None,
     overrides: Overrides = None,
     device: Device = "auto",
-    time_limit: Annotated[
-        str | None,
-        typer.Option(metavar="HH:MM:SS", help="Then store what has finished, and exit with 75."),
-    ] = None,
-    retry_failed: Annotated[
-        bool, typer.Option("--retry-failed", help="Run the members that failed again.")
-    ] = False,
-    draw: Annotated[bool, typer.Option("--report/--no-report", help="Draw report.html.")] = True,
+    time_limit: TimeLimit = None,
+    retry_failed: Retry = False,
+    draw: Draw = True,
 ) -> None:
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
     started = time.monotonic()
     note_warnings()
-    from stratcal.campaign.commands import run_campaign
+    from stratcal.campaign.commands import Options, run_campaign
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
     def lead(job: "Job") -> int:
         deadline = None if time_limit is None else started + _seconds(time_limit)
         study, folder = load_study(config, overrides or ()), out or _default_folder(config)
-        unconverged = run_campaign(job, study, folder, device, deadline, retry_failed, draw)
+        unconverged = run_campaign(
+            job, study, folder, Options(device, deadline, retry_failed, draw)
+        )
         if unconverged:
             remedy = "Raise stopping.budget"
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
@@ -71,6 +73,36 @@ def run(
             )
         print(f"Report: {folder / 'report.html'}" if draw else f"Results: {folder / 'results.nc'}")
         return 3 if unconverged else 0
+
+    raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
+
+
+@app.command()
+def validate(
+    config: Config,
+    out: Out = None,
+    overrides: Overrides = None,
+    synthetic: Annotated[
+        bool, typer.Option("--synthetic", help="Use synthetic truths, though the data are real.")
+    ] = False,
+    device: Device = "auto",
+    time_limit: TimeLimit = None,
+    retry_failed: Retry = False,
+    draw: Draw = True,
+) -> None:
+    """Test the bands on truths drawn from the prior, or on each real well left out in turn."""
+    started = time.monotonic()
+    note_warnings()
+    from stratcal.campaign.commands import Options, validate_campaign
+    from stratcal.campaign.study import load_study
+    from stratcal.parallel.job import run_job
+
+    def lead(job: "Job") -> int:
+        deadline = None if time_limit is None else started + _seconds(time_limit)
+        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
+        options = Options(device, deadline, retry_failed, draw)
+        print(*validate_campaign(job, study, folder, options, synthetic), sep="\n")
+        return 0
 
     raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
 

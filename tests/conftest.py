@@ -74,7 +74,7 @@ def small():
         "screening.keep=6",
         "surrogate.runs=120",
         "surrogate.control_runs=40",
-        "calibration.swarms=60",
+        "calibration.members=60",
     ]
 
 

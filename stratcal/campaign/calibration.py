@@ -1,85 +1,160 @@
-"""The calibration stages: swarms on the surrogate, then the full model on what they found."""
+"""Calibration on the surrogate, by swarms or chains, and the rounds that refine it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats, Ints, stacked
-from stratcal.campaign.runs import Runner, succeeded
-from stratcal.campaign.schema import BasinConfig
+from stratcal.arrays import Arrays, Floats, Ints, Mask
+from stratcal.campaign.calls import Call
+from stratcal.campaign.desk import Desk
+from stratcal.campaign.ensemble import Ensemble, History
+from stratcal.campaign.schema import Config
 from stratcal.campaign.surrogate import Surrogate, with_others
-from stratcal.methods import NUMERICS_VERSION
-from stratcal.methods.calibration.model_error import model_error
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
-from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
-from stratcal.problem.germs import draw, stream
-from stratcal.problem.model import Problem
-from stratcal.store.fingerprint import fingerprint
+from stratcal.methods.calibration.posterior_swarms import posterior_swarms
+from stratcal.methods.calibration.refinement import refitted
+from stratcal.methods.calibration.surrogate_chains import surrogate_chains
+from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
+from stratcal.methods.surrogate.expansion import Expansion
+from stratcal.problem.germs import draw, from_normal, stream
+from stratcal.problem.likelihood import Likelihood
 
 GROUP = 25  # swarms that advance as one array; fixed, since results must not depend on the ranks
+CHAIN_STARTS = 100
+POOLED_ROUNDS = 2
 
 
-@dataclass(frozen=True)
-class Calibration:
-    values: Floats  # (members, parameters)
-    outputs: Floats  # of the full model
-    surrogate_misfit: Floats
-    iterations: Ints
-
-
-@dataclass(frozen=True)
-class SwarmGroups:
-    """A row is a group's number."""
-
-    method: PaperSwarms | PosteriorSwarms
-    particles: int
-    iterations: int
-    seed: int
-    fingerprint: str
-
-    def __call__(self, rows: Floats) -> Arrays:
-        groups = [
-            self.method.calibrate(
-                GROUP, self.particles, self.iterations, stream(self.seed, "swarms", int(row))
-            )
-            for row in rows[:, 0]
-        ]
-        return stacked(groups)
-
-
-def swarm_groups(
-    problem: Problem, observed: Floats, surrogate: Surrogate, config: BasinConfig
-) -> SwarmGroups:
-    settings, data = config.calibration, problem.observations
-    columns = np.searchsorted(surrogate.fitted, data.output)
-    expansion = surrogate.expansion.select(columns)
-    method: PaperSwarms | PosteriorSwarms
-    if settings.misfit == "ranges":
-        depends_on: Any = problem.kinds(data.output)
-        method = PaperSwarms(expansion, observed, data.errors, depends_on)
-    else:
-        # Not the residuals, whose last bits differ between kinds of processor.
-        depends_on = surrogate.control_germs, surrogate.control_outputs[:, data.output]
-        bias, covariance = model_error(surrogate.control_residuals[:, columns], data.errors)
-        method = PosteriorSwarms(expansion, observed - bias, covariance + np.diag(data.errors**2))
-    search = settings.particles, settings.iterations, config.seed
-    given = settings.misfit, expansion, observed, data.errors, depends_on
-    return SwarmGroups(method, *search, fingerprint(NUMERICS_VERSION, GROUP, search, given))
+def calibration_stages(config: Config) -> Iterator[tuple[str, int]]:
+    """Each stage, and its runs at most."""
+    yield "misfit", 0
+    for number in range(1, config.refinement.rounds + 1):
+        yield f"swarms {number}", 0
+        yield f"refinement {number}", config.refinement.runs
+        yield f"refit {number}", 0
+    yield "swarms", 0
+    if config.calibration.method == "mcmc":
+        yield "chains", 0
+    yield "prediction", config.calibration.members
 
 
 def calibrate(
-    runner: Runner, observed: Floats, kept: Ints, surrogate: Surrogate, config: BasinConfig
-) -> Calibration:
-    count, parameters = config.calibration.swarms, runner.problem.model.parameters
-    work = swarm_groups(runner.problem, observed, surrogate, config)
-    groups = runner.driver.map("swarms", work, np.arange(count / GROUP, dtype=float)[:, None])
-    found = {name: np.concatenate(list(array))[:count] for name, array in groups.items()}
-    germs = with_others(
-        draw(count, parameters.bounded, stream(config.seed, "others")), kept, config
+    desk: Desk, history: History, surrogate: Surrogate, config: Config, members: int
+) -> None:
+    likelihood, search = history.likelihood, _Search(desk, config)
+    expansion, inputs = surrogate.of_data(likelihood), surrogate.kept
+    posterior: SurrogatePosterior | PaperSwarms
+    if config.calibration.misfit == "ranges":
+        errors, kinds = (
+            likelihood.spread(likelihood.observed),
+            history.problem.kinds(likelihood.output),
+        )
+        posterior = desk.call(
+            "misfit", PaperSwarms.of, expansion, likelihood.observed, errors, kinds
+        )
+    else:
+        control = (
+            surrogate.control.germs[:, inputs],
+            surrogate.control.outputs[:, likelihood.output],
+        )
+        posterior = desk.call("misfit", _first_posterior, expansion, *control, likelihood)
+
+    pool: list[Ensemble] = []
+    for number in range(1, config.refinement.rounds + 1):
+        found = search.swarms(f"swarms {number}", posterior, config.refinement.runs)
+        history.add(search.run(f"refinement {number}", found, inputs))
+        pool = [*pool, history.latest][-POOLED_ROUNDS:]
+        posterior = local_posterior(desk, f"refit {number}", surrogate, pool, likelihood)
+        inputs = np.arange(len(desk.parameters))
+        if history.rounds[-1].shift < config.refinement.tolerance:
+            break
+
+    if config.calibration.method == "mcmc":
+        starts, rule = (
+            search.swarms("swarms", posterior, CHAIN_STARTS)["normal"],
+            config.stopping.rule(),
+        )
+        found = desk.call("chains", surrogate_chains, posterior, starts, members, rule, config.seed)
+    else:
+        found = search.swarms("swarms", posterior, members)
+    history.add(search.run("prediction", found, inputs))
+
+
+def local_posterior(
+    desk: Desk,
+    stage: str,
+    surrogate: Surrogate | None,
+    pool: list[Ensemble],
+    likelihood: Likelihood,
+) -> SurrogatePosterior:
+    """In all parameters, and mended to fit these runs. Without a surrogate, it is a plane."""
+    germs = np.concatenate([each.germs for each in pool])
+    data = np.concatenate([each.outputs[:, likelihood.output] for each in pool])
+    nothing = Expansion(np.ones(1, bool), np.zeros((1, 1), int), np.zeros((1, data.shape[1])))
+    start = (
+        (surrogate.of_data(likelihood), surrogate.kept) if surrogate else (nothing, np.arange(1))
     )
-    germs[:, kept] = found["germs"]
-    values = parameters.values(germs)
-    outputs = runner.at_values("prediction", values)
-    ran = succeeded(outputs)
-    return Calibration(values[ran], outputs[ran], found["misfit"][ran], found["iterations"][ran])
+    return desk.call(
+        stage, _refined_posterior, *start, desk.parameters.bounded, germs, data, likelihood
+    )
+
+
+@dataclass(frozen=True)
+class _Search:
+    desk: Desk
+    config: Config
+
+    def swarms(self, stage: str, posterior: SurrogatePosterior | PaperSwarms, count: int) -> Arrays:
+        settings = self.config.calibration
+        search = Call.of(
+            _swarms, posterior, settings.particles, settings.iterations, self.config.seed, stage
+        )
+        groups = self.desk.calls(
+            stage, [search.given(number) for number in range(-(-count // GROUP))]
+        )
+        return {name: np.concatenate([each[name] for each in groups])[:count] for name in groups[0]}
+
+    def run(self, stage: str, found: Arrays, inputs: Ints) -> Ensemble:
+        """Parameters that are not among the `inputs` are drawn afresh."""
+        bounded, details = self.desk.parameters.bounded, dict(found)
+        germs = draw(len(found["misfit"]), bounded, stream(self.config.seed, f"others in {stage}"))
+        germs = with_others(germs, inputs, self.config)
+        if "germs" in details:
+            germs[:, inputs] = details.pop("germs")
+        else:
+            germs[:, inputs] = from_normal(details.pop("normal"), bounded[inputs])
+        return Ensemble.of(germs, self.desk.run(stage, germs), details)
+
+
+def _first_posterior(
+    expansion: Expansion, germs: Floats, data: Floats, likelihood: Likelihood
+) -> SurrogatePosterior:
+    return SurrogatePosterior.with_model_error(expansion, data - expansion(germs), likelihood)
+
+
+def _refined_posterior(
+    expansion: Expansion,
+    kept: Ints,
+    bounded: Mask,
+    germs: Floats,
+    data: Floats,
+    likelihood: Likelihood,
+) -> SurrogatePosterior:
+    scale = likelihood.spread(likelihood.observed)
+    return SurrogatePosterior.with_model_error(
+        *refitted(expansion, kept, bounded, germs, data, scale), likelihood
+    )
+
+
+def _swarms(
+    posterior: SurrogatePosterior | PaperSwarms,
+    particles: int,
+    iterations: int,
+    seed: int,
+    stage: str,
+    number: int,
+) -> Arrays:
+    search = GROUP, particles, iterations, stream(seed, stage, number)
+    if isinstance(posterior, PaperSwarms):
+        return posterior.calibrate(*search)
+    return posterior_swarms(posterior, *search)

@@ -6,14 +6,14 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Floats
-from stratcal.campaign.results import OWN, common_groups
 from stratcal.campaign.stretches import values_at
 from stratcal.campaign.study import Study
-from stratcal.campaign.workflow import ChainOutcome, Data
+from stratcal.campaign.workflow import Outcome
 from stratcal.methods.mcmc.sampling import Samples
 from stratcal.methods.mcmc.stopping import Check
 from stratcal.problem.germs import stream
-from stratcal.problem.variables import variable
+from stratcal.problem.likelihood import Likelihood
+from stratcal.problem.variables import OWN, variable
 
 CHECKS = {
     "iteration": "steps of each chain since warm-up",
@@ -31,18 +31,18 @@ FACTS = {
 }
 
 
-def chain_result_groups(study: Study, outcome: ChainOutcome) -> dict[str, xr.Dataset]:
+def leading_first(outcome: Outcome) -> list[str]:
+    """Bands come from the first sampler that converged, if any did."""
+    return sorted(outcome.samples, key=lambda name: name in outcome.unconverged)
+
+
+def chain_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
     """The leading sampler's groups stand at the root, and the others' under `samplers/`."""
-    # Bands come from the first that converged, if any did.
-    names = sorted(outcome.samples, key=lambda name: name in outcome.unconverged)
-    lead = outcome.samples[names[0]]
-    values = values_at(study.problem.model, np.concatenate(list(lead.position)))
-    outputs = np.concatenate(list(lead.outputs))
-    groups = common_groups(study, outcome.data, values, outputs, outcome.prior_outputs)
-    for number, name in enumerate(names):
+    groups: dict[str, xr.Dataset] = {}
+    for number, name in enumerate(leading_first(outcome)):
         # Users' names may hold what a group's name cannot.
         place = f"samplers/sampler{number + 1}/" if number else ""
-        found = _sampler_groups(study, outcome.data, outcome.samples[name])
+        found = _sampler_groups(study, outcome.likelihood, outcome.samples[name])
         found["convergence"] = _convergence(
             name, outcome.samples[name], name not in outcome.unconverged
         )
@@ -50,11 +50,15 @@ def chain_result_groups(study: Study, outcome: ChainOutcome) -> dict[str, xr.Dat
     return groups
 
 
-def _sampler_groups(study: Study, data: Data, samples: Samples) -> dict[str, xr.Dataset]:
-    model, likelihood, both = study.problem.model, data.likelihood, "chain draw"
+def _sampler_groups(
+    study: Study, likelihood: Likelihood, samples: Samples
+) -> dict[str, xr.Dataset]:
+    model, both = study.problem.model, "chain draw"
     values = values_at(model, samples.position)
-    fitted = samples.outputs[..., likelihood.output]
-    replicas = stream(study.config.seed, "replicas").normal(fitted, likelihood.errors)
+    rng, known = stream(study.config.seed, "replicas"), np.ones(likelihood.output.size, bool)
+    replicas = np.array(
+        [likelihood.simulate(chain.astype(float), rng, known) for chain in samples.outputs]
+    )
     log_likelihood = samples.log_likelihood + likelihood.constant
     groups: dict[str, dict[str, Any]] = {
         "posterior": {

@@ -20,7 +20,7 @@ TRIAL_SECONDS = 1.0
 
 def findings(study: Study) -> Iterator[str]:
     problem, model = study.problem, study.problem.model
-    parameters, data = model.parameters, problem.observations.output.size
+    parameters, data = model.parameters, problem.observations.likelihood.output.size
     stages = study.planned_runs() if parameters and data else {}
     yield (
         f"{study.path} is valid: {len(parameters)} parameters, {data} data, "

@@ -1,7 +1,9 @@
-"""What the root does for `run` and `simulate`."""
+"""What the root does for `run`, `validate` and `simulate`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +14,8 @@ from stratcal.campaign.members import read_members
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import Study
-from stratcal.campaign.workflow import conduct_chains, conduct_swarms
+from stratcal.campaign.validation import Validation
+from stratcal.campaign.workflow import conduct
 from stratcal.errors import InputError, abridged
 from stratcal.files import check_writable
 from stratcal.formats.table import write_table
@@ -20,59 +23,78 @@ from stratcal.parallel.driver import Tolerance
 from stratcal.parallel.job import Job
 
 
-def run_campaign(
-    job: Job,
-    study: Study,
-    folder: Path,
-    device: DeviceChoice,
-    deadline: float | None,
-    retry: bool,
-    draw: bool,
-) -> list[str]:
-    """Returns the samplers that did not converge.
+@dataclass(frozen=True)
+class Options:
+    device: DeviceChoice = "auto"
+    deadline: float | None = None  # on the clock of `time.monotonic`
+    retry: bool = False
+    draw: bool = True
 
-    `deadline` is on the clock of `time.monotonic`.
-    """
+
+def run_campaign(job: Job, study: Study, folder: Path, options: Options) -> list[str]:
+    """Returns the samplers that did not converge."""
     # Imported on the root alone, and only when there is something to label or draw.
     import xarray as xr
 
-    from stratcal.campaign.chain_results import chain_result_groups
-    from stratcal.campaign.results import failures_group
-    from stratcal.campaign.swarm_results import swarm_result_groups
+    from stratcal.campaign.results import failures_group, result_groups
     from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
 
-    config, unconverged = study.config, []
-    runs = f"{'up to ' * bool(config.samplers)}{sum(study.planned_runs().values()):,} runs"
-    work = _simulation(job, study, device)
-    ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
-    print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
-    for remark in study.problem.remarks:
-        print(remark, flush=True)
-    if not study.problem.predicted.size:
-        print("There are no [sites], so predictions.csv will be empty.", flush=True)
-    time_left = None if deadline is None else max(deadline - time.monotonic(), 1e-3)
-    share, listed = config.failures.most_share, folder / failed.FILE_NAME
-    failures = failed.Failures(work.model.parameters, share, retry, listed)
-    with job.driver(folder, time_left) as driver, failures.listing():
-        runner = Runner(driver, study.problem, work, failures)
-        if config.samplers:
-            outcome = conduct_chains(study, runner)
-            unconverged = outcome.unconverged
-            groups = chain_result_groups(study, outcome)
-        else:
-            groups = swarm_result_groups(study, conduct_swarms(study, runner))
-        if remark := failures.remark():
-            print(remark, flush=True)
-        tree = xr.DataTree.from_dict(groups | failures_group(failures))
+    config = study.config
+    is_bound = bool(config.samplers or config.refinement.rounds)
+    runs = f"{'up to ' * is_bound}{sum(study.planned_runs().values()):,} runs"
+    with _runner(job, study, folder, options, runs) as runner:
+        if not study.problem.predicted.size:
+            print("There are no [sites], so predictions.csv will be empty.", flush=True)
+        outcome = conduct(study, runner)
+        groups = result_groups(study, outcome)
+        tree = xr.DataTree.from_dict(groups | failures_group(runner.failures))
         write_netcdf(folder / FILE_NAME, tree)
         write_predictions(folder / "predictions.csv", tree)
-        if draw:
+        if options.draw:
             from stratcal.report.page import write_report
 
             write_report(folder)
         else:
             (folder / "report.html").unlink(missing_ok=True)  # it shows earlier results
-    return unconverged
+    return outcome.unconverged
+
+
+def validate_campaign(
+    job: Job, study: Study, folder: Path, options: Options, synthetic: bool
+) -> list[str]:
+    """Returns the findings, as lines."""
+    import xarray as xr
+
+    from stratcal.campaign.results import failures_group
+    from stratcal.campaign.validation_results import validation_groups
+    from stratcal.report.validation import validation_lines
+    from stratcal.store.results import VALIDATION_NAME, write_netcdf
+
+    validation = Validation.of(study, synthetic)
+    runs = f"{validation.count} calibrations, up to {sum(n for _, n in validation.stages()):,} runs"
+    with _runner(job, study, folder, options, runs) as runner:
+        groups = validation_groups(validation, validation.conduct(runner))
+        tree = xr.DataTree.from_dict(groups | failures_group(runner.failures))
+        write_netcdf(folder / VALIDATION_NAME, tree)
+    return list(validation_lines(tree))
+
+
+@contextmanager
+def _runner(job: Job, study: Study, folder: Path, options: Options, runs: str) -> Iterator[Runner]:
+    work, config = _simulation(job, study, options.device), study.config
+    ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
+    print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
+    for remark in study.problem.remarks:
+        print(remark, flush=True)
+    time_left = None if options.deadline is None else max(options.deadline - time.monotonic(), 1e-3)
+    listed = folder / failed.FILE_NAME
+    failures = failed.Failures(
+        work.model.parameters, config.failures.most_share, options.retry, listed
+    )
+    with job.driver(folder, time_left) as driver, failures.listing():
+        yield Runner(driver, study.problem, work, failures)
+    if remark := failures.remark():
+        print(remark, flush=True)
 
 
 def simulate_members(

@@ -6,9 +6,13 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.campaign.chain_results import chain_groups, leading_first
+from stratcal.campaign.ensemble_results import ensemble_groups
 from stratcal.campaign.failures import Failures
+from stratcal.campaign.stretches import values_at
 from stratcal.campaign.study import Study
-from stratcal.campaign.workflow import Data
+from stratcal.campaign.workflow import Outcome
+from stratcal.methods.scores import LEVELS, bands
 from stratcal.models.aquifer import datasets as aquifer
 from stratcal.models.aquifer.model import Aquifer
 from stratcal.models.basin import datasets as basin
@@ -16,47 +20,73 @@ from stratcal.models.basin.model import Basin
 from stratcal.problem.germs import from_unit
 from stratcal.problem.model import Model, Problem
 from stratcal.problem.parameters import Parameters
-from stratcal.problem.variables import variable
+from stratcal.problem.variables import OWN, variable
 
-PERCENTILES = (5, 50, 95)
-# Arrays along `parameter` or `output` mix units, which the groups of those names list.
-OWN = None
 PORE_VOLUMES = "pore volumes injected", "1"
 
 
-def common_groups(
-    study: Study, data: Data, values: Floats, outputs: Floats, prior_outputs: Floats
-) -> dict[str, xr.Dataset]:
-    """`values` and `outputs` are those of the members that fit the data."""
-    problem, model, likelihood = study.problem, study.problem.model, data.likelihood
-    datasets = problem.observations.dataset
-    groups: dict[str, dict[str, Any]] = {
-        "parameters": _parameters(model.parameters),
-        "outputs": _outputs(problem),
-        "observed_data": {
-            "value": variable("datum", likelihood.observed, "observed value", OWN),
-            "error": variable("datum", likelihood.errors, "standard deviation of its error", OWN),
-            "output_index": variable("datum", likelihood.output, "position along output"),
-            "dataset": variable("datum", datasets, "name under observations in the config", OWN),
+def fitting_members(model: Model, outcome: Outcome) -> tuple[Floats, Floats]:
+    """The values and outputs from which the bands come."""
+    if outcome.calibration and not outcome.samples:
+        found = outcome.calibration.latest
+        return model.parameters.values(found.germs), found.outputs
+    lead = outcome.samples[leading_first(outcome)[0]]
+    return values_at(model, np.concatenate(list(lead.position))), np.concatenate(list(lead.outputs))
+
+
+def result_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
+    return _common(study, outcome) | ensemble_groups(study, outcome) | chain_groups(study, outcome)
+
+
+def root_group(study: Study) -> xr.Dataset:
+    problem = study.problem
+    return xr.Dataset(
+        coords={
+            "parameter": problem.model.parameters.names,
+            "output": [o.name for o in problem.outputs],
         },
-        "predictions": _bands(outputs, "", "calibrated members")
-        | _bands(prior_outputs, "prior_", "runs before calibration"),
-    }
-    truth = None if study.truth is None else study.truth[0]
-    if truth is not None:
-        groups["truth"] = {
-            "parameters": variable("parameter", truth, "true values", OWN),
-            "outputs": variable("output", data.true_outputs, "true outputs, without noise", OWN),
-        }
-    found = {name: xr.Dataset(variables) for name, variables in groups.items()}
-    found["/"] = xr.Dataset(
-        coords={"parameter": model.parameters.names, "output": [o.name for o in problem.outputs]},
         attrs={
             "title": study.config.title,
             "remarks": " ".join(problem.remarks),
             "config": study.config.model_dump_json(exclude_none=True),
         },
     )
+
+
+def _common(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
+    problem, model, likelihood = study.problem, study.problem.model, outcome.likelihood
+    values, outputs = fitting_members(model, outcome)
+    datasets, prior = problem.observations.dataset, outcome.groundwork.prior.outputs
+    errors = likelihood.spread(likelihood.observed)
+    residuals = likelihood.whitened(np.median(outputs, axis=0).astype(float))
+    groups: dict[str, dict[str, Any]] = {
+        "parameters": _parameters(model.parameters),
+        "outputs": output_variables(problem),
+        "observed_data": {
+            "value": variable("datum", likelihood.observed, "observed value", OWN),
+            "error": variable("datum", errors, "stated standard deviation of its error", OWN),
+            "half_width": variable("datum", likelihood.slack, "half the width of a range", OWN),
+            "residual": variable(
+                "datum", residuals, "median's misfit over the error, decorrelated"
+            ),
+            "output_index": variable("datum", likelihood.output, "position along output"),
+            "dataset": variable("datum", datasets, "name under observations in the config", OWN),
+        },
+        "predictions": _bands(outputs, "", "calibrated members")
+        | _bands(prior, "prior_", "runs before calibration")
+        | {
+            "prior_least": variable("output", prior.min(axis=0), "least before calibration", OWN),
+            "prior_most": variable("output", prior.max(axis=0), "most before calibration", OWN),
+        },
+    }
+    truth = None if study.truth is None else study.truth[0]
+    if truth is not None:
+        groups["truth"] = {
+            "parameters": variable("parameter", truth, "true values", OWN),
+            "outputs": variable("output", outcome.true_outputs, "true outputs, without noise", OWN),
+        }
+    found = {name: xr.Dataset(variables) for name, variables in groups.items()}
+    found["/"] = root_group(study)
     if isinstance(model, Basin):
         found["basin"] = basin.basin_group(model, values, int(likelihood(outputs).argmax()))
     if isinstance(model, Aquifer):
@@ -102,7 +132,7 @@ def _parameters(parameters: Parameters) -> dict[str, Any]:
     }
 
 
-def _outputs(problem: Problem) -> dict[str, Any]:
+def output_variables(problem: Problem) -> dict[str, Any]:
     def each(field: str, long_name: str, units: str | None = OWN) -> xr.Variable:
         return variable(
             "output", [getattr(one, field) for one in problem.outputs], long_name, units
@@ -127,7 +157,5 @@ def _bands(outputs: Floats, prefix: str, members: str) -> dict[str, Any]:
         f"{prefix}p{level:02}": variable(
             "output", band, f"{level}th percentile of the {members}", OWN
         )
-        for level, band in zip(
-            PERCENTILES, np.percentile(outputs, PERCENTILES, axis=0).astype(float), strict=True
-        )
+        for level, band in zip(LEVELS, bands(outputs), strict=True)
     }

@@ -9,6 +9,7 @@ from stratcal.arrays import Arrays, Floats, Mask
 from stratcal.campaign.failures import Failures
 from stratcal.campaign.simulation import Simulation
 from stratcal.parallel.driver import Driver, Tolerance
+from stratcal.parallel.tasks import Read
 from stratcal.problem.model import Problem
 
 
@@ -37,6 +38,14 @@ class Runner:
 
     def at_germs(self, stage: str, germs: Floats) -> Floats:
         return self.at_values(stage, self.problem.model.parameters.values(germs))
+
+    def read(self, stage: str, values: Floats, read: Read) -> Arrays:
+        """Something else of the records of those members that succeed. `read` is picklable."""
+        tolerance = Tolerance(conditions=f"limit {self.work.time_limit}")
+        found = self.driver.attempt(
+            stage, self.work, values, read, tolerance, self.work.least_batch
+        )
+        return {name: array[found.sound] for name, array in found.results.items()}
 
     def for_chains(self, stage: str, values: Floats, retry: bool) -> Floats:
         """Whatever the time limit, since another outcome would void the rest of a chain."""

@@ -80,8 +80,23 @@ class DreamSettings(_MetropolisSettings):
         return Dream(**self._arguments(bounded))
 
 
+class RefinedSettings(Section):
+    """Starts from the calibrated ensemble, with the surrogate as its first stage."""
+
+    method: Literal["refined"]
+    groups: Few = 4
+    chains: Annotated[Few, Field(ge=2)] = 4
+    warm_up_steps: Whole = 300
+    steps: Few = 10  # on the surrogate, for each of the full model
+
+    @property
+    def needs_coarse(self) -> bool:
+        return False
+
+
 SamplerSettings = Annotated[
-    TemperingSettings | RandomWalkSettings | DreamSettings, Field(discriminator="method")
+    TemperingSettings | RandomWalkSettings | DreamSettings | RefinedSettings,
+    Field(discriminator="method"),
 ]
 
 

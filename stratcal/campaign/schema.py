@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from stratcal.campaign.sampler_schema import SamplerSettings, StoppingSettings, TemperingSettings
+from stratcal.campaign.sampler_schema import SamplerSettings, StoppingSettings
 from stratcal.methods.calibration.model_error import MIN_RUNS
 from stratcal.models.aquifer.data_schema import DataSet as AquiferData
 from stratcal.models.aquifer.problem import aquifer_problem
@@ -60,10 +60,27 @@ class SurrogateSettings(Section):
 
 
 class CalibrationSettings(Section):
-    swarms: Annotated[Count, Field(ge=2, le=MOST_RUNS)] = 500
+    method: Literal["swarms", "mcmc", "smoother"] = "swarms"
+    members: Runs = 500
     particles: Annotated[Count, Field(ge=2, le=1000)] = 30
     iterations: Count = 300
     misfit: Literal["likelihood", "ranges"] = "likelihood"
+
+
+class RefinementSettings(Section):
+    rounds: Annotated[int, Field(ge=0, le=100, strict=True)] = 0  # at most
+    runs: Runs = 300  # in each
+    tolerance: Annotated[float, Field(ge=0)] = 0.05  # of a band's width
+
+
+class SmootherSettings(Section):
+    steps: Annotated[Count, Field(le=30)] = 6
+    localise: bool = True
+
+
+class ValidationSettings(Section):
+    truths: Annotated[Count, Field(ge=2, le=10_000)] = 50
+    members: Runs = 100  # that are run for each calibration's bands
 
 
 class Config(Section):
@@ -76,23 +93,46 @@ class Config(Section):
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
     observations: dict[str, Any] = {}
     truth: Truth | None = None
+    screening: ScreeningSettings = ScreeningSettings()
+    surrogate: SurrogateSettings = SurrogateSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
+    refinement: RefinementSettings = RefinementSettings()
+    smoother: SmootherSettings = SmootherSettings()
+    validation: ValidationSettings = ValidationSettings()
     failures: FailureSettings = FailureSettings()
     samplers: dict[str, SamplerSettings] = {}
     stopping: StoppingSettings = StoppingSettings()
+
+    @property
+    def has_ensemble(self) -> bool:
+        """Whether `calibration` applies: in place of samplers, or to start one."""
+        return not self.samplers or any(s.method == "refined" for s in self.samplers.values())
+
+    @property
+    def has_surrogate(self) -> bool:
+        return self.has_ensemble and self.calibration.method != "smoother"
+
+    @model_validator(mode="after")
+    def _has_methods_that_go_together(self) -> Self:
+        method, refines = self.calibration.method, self.refinement.rounds > 0
+        if self.calibration.misfit == "ranges" and (method != "swarms" or refines or self.samplers):
+            raise ValueError('calibration.misfit: "ranges" is for plain swarms; use "likelihood"')
+        if refines and method == "smoother":
+            raise ValueError(
+                "refinement.rounds: the smoother has no surrogate to refine; remove it"
+            )
+        if self.screening.others == "freeze" and self.has_surrogate and (refines or self.samplers):
+            raise ValueError('screening.others: refinement needs all parameters; use "vary"')
+        return self
 
     @abstractmethod
     def problem(self) -> Problem: ...
 
 
 class BasinConfig(Config):
-    """Without samplers, its campaign is screening, a surrogate and swarms."""
-
     model: BasinSettings
     sites: Sites = Sites()
     observations: dict[str, BasinData] = {}
-    screening: ScreeningSettings = ScreeningSettings()
-    surrogate: SurrogateSettings = SurrogateSettings()
-    calibration: CalibrationSettings = CalibrationSettings()
 
     def problem(self) -> Problem:
         return basin_problem(self.model, self.sites, self.observations)
@@ -103,9 +143,12 @@ class AquiferConfig(Config):
 
     model: AquiferSettings
     observations: dict[str, AquiferData] = {}
-    samplers: Annotated[dict[str, SamplerSettings], Field(min_length=1)] = {
-        "tempering": TemperingSettings(method="tempering")
-    }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _samples_by_default(cls, given: Any) -> Any:
+        default = {} if "calibration" in given else {"tempering": {"method": "tempering"}}
+        return {"samplers": default} | given
 
     def problem(self) -> Problem:
         return aquifer_problem(self.model, self.observations)

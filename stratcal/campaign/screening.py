@@ -22,7 +22,7 @@ class Screening:
 
 def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
     problem = runner.problem
-    bounded, data = problem.model.parameters.bounded, problem.observations
+    bounded, data = problem.model.parameters.bounded, problem.observations.likelihood
     paths = morris.trajectories(
         settings.trajectories,
         settings.candidates,
@@ -33,7 +33,8 @@ def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
     outputs = runner.at_germs("screening", from_unit(paths.reshape(-1, bounded.size), bounded))
     effects = morris.elementary_effects(paths, outputs.reshape(*paths.shape[:2], -1))
     mu, mu_star = np.nan_to_num(effects.mu), np.nan_to_num(effects.mu_star)
-    data_share = morris.influence(mu_star[:, data.output], data.errors)
+    errors = data.spread(outputs[np.ix_(succeeded(outputs), data.output)].mean(axis=0))
+    data_share = morris.influence(mu_star[:, data.output], errors)
     principal_share = morris.principal_contribution(mu[:, data.output])
     prediction_share: Floats = np.zeros(bounded.size)
     if (blind := np.setdiff1d(problem.predicted, data.output)).size:

@@ -7,14 +7,14 @@ from pathlib import Path
 from stratcal.arrays import Floats
 from stratcal.campaign.config import load_config
 from stratcal.campaign.members import read_members
-from stratcal.campaign.schema import MOST_RUNS, BasinConfig, Config
+from stratcal.campaign.sampler_schema import RefinedSettings
+from stratcal.campaign.schema import MOST_RUNS, Config
+from stratcal.campaign.stages import stages
 from stratcal.errors import InputError
-from stratcal.methods.surrogate.designs import sparse_grid_size
 from stratcal.problem.model import Problem
 
 MOST_DATA = 3000
 MOST_CHAIN_OUTPUTS = 4000
-PRIOR_RUNS = 500  # beside chains, for the bands before calibration
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Study:
         return self.problem.model.parameters.median() if self.truth is None else self.truth
 
     def planned_runs(self) -> dict[str, int]:
-        """Full-model runs by stage. Refuses a config that cannot be calibrated."""
+        """Full-model runs by stage, at most. Refuses a config that cannot be calibrated."""
         config, parameters = self.config, len(self.problem.model.parameters)
         if not parameters:
             raise InputError(
                 f"{self.path}: the model has no parameters to calibrate; {config.ADD_PARAMETERS}"
             )
-        if not (data := self.problem.observations.output.size):
+        if not (data := self.problem.observations.likelihood.output.size):
             raise InputError(f"{self.path}: there are no data; add an [observations.NAME] table")
         if data > MOST_DATA:
             raise InputError(
@@ -43,27 +43,17 @@ class Study:
                 f"{MOST_DATA:,}, since their errors' covariance grows as the square; "
                 "use fewer, and thin any map with every = N"
             )
-        if config.samplers or not isinstance(config, BasinConfig):
-            return self._runs_of_chains()
-        training = config.surrogate.runs
-        if config.surrogate.design == "sparse_grid":
-            training = sparse_grid_size(
-                config.surrogate.level, min(config.screening.keep, parameters)
-            )
-        if training > MOST_RUNS:
+        if config.samplers:
+            self._check_chains()
+        planned = {name: runs for name, runs in stages(config, parameters) if runs}
+        if planned.get("training", 0) > MOST_RUNS:
             raise InputError(
-                f"{self.path}: surrogate.level: the grid has {training:,} points, more than the "
-                f"limit of {MOST_RUNS:,}; lower it, or screening.keep"
+                f"{self.path}: surrogate.level: the grid has {planned['training']:,} points, more "
+                f"than the limit of {MOST_RUNS:,}; lower it, or screening.keep"
             )
-        return {
-            "screening": config.screening.trajectories * (parameters + 1),
-            "training": training,
-            "control": config.surrogate.control_runs,
-            "prediction": config.calibration.swarms,
-        }
+        return planned
 
-    def _runs_of_chains(self) -> dict[str, int]:
-        """At most, since chains stop at their targets."""
+    def _check_chains(self) -> None:
         if (outputs := len(self.problem.outputs)) > MOST_CHAIN_OUTPUTS:
             raise InputError(
                 f"{self.path}: chains keep every output of every draw, and {outputs:,} are more "
@@ -71,15 +61,12 @@ class Study:
             )
         for name, settings in self.config.samplers.items():
             try:
-                settings.sampler(self.problem.model.parameters.bounded)
+                if not isinstance(settings, RefinedSettings):
+                    settings.sampler(self.problem.model.parameters.bounded)
                 if settings.needs_coarse and not self.problem.coarse:
                     raise InputError('the model has no coarse grid; set two_stage.first = "chaos"')
             except InputError as error:
                 raise InputError(f"{self.path}: samplers.{name}: {error}") from None
-        return {
-            "prior": PRIOR_RUNS,
-            "chains": len(self.config.samplers) * self.config.stopping.budget,
-        }
 
 
 def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:

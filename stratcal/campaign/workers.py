@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
-from stratcal.campaign.calls import Call
+from stratcal.campaign.calls import Call, stored_calls
 from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.stretches import (
     Advance,
@@ -60,7 +60,7 @@ class JobWorkers(LocalWorkers):
 
     def compute(self, function: Callable[..., Arrays], *arguments: Any) -> Arrays:
         name = self._next(function.__name__, arguments)
-        return Call(function, arguments, name).stored(self.driver, self.stage.name)
+        return stored_calls(self.driver, self.stage.name, [Call(function, arguments, name)])[0]
 
     def show_progress(self) -> None:
         failed = f" ({self.failed:,} failed)" * bool(self.failed)

@@ -1,75 +1,117 @@
 """Whole campaigns. Giving one again replays it, and the driver skips what is stored."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.campaign.calibration import Calibration, calibrate
-from stratcal.campaign.runs import Runner, succeeded
-from stratcal.campaign.sampling import run_sampler, sampler_stage
-from stratcal.campaign.schema import BasinConfig
+from stratcal.campaign.calibration import calibrate
+from stratcal.campaign.desk import Desk, at_one_desk
+from stratcal.campaign.ensemble import Ensemble, History
+from stratcal.campaign.runs import Runner
+from stratcal.campaign.sampling import run_sampler
+from stratcal.campaign.schema import Config
 from stratcal.campaign.screening import Screening, screen
-from stratcal.campaign.study import PRIOR_RUNS, Study
+from stratcal.campaign.smoothing import smooth
+from stratcal.campaign.stages import prior_runs, stages
+from stratcal.campaign.study import Study
 from stratcal.campaign.surrogate import Surrogate, build_surrogate
 from stratcal.methods.mcmc.sampling import Samples
-from stratcal.problem.germs import draw, stream
+from stratcal.problem.germs import from_normal, stream
 from stratcal.problem.likelihood import Likelihood
 
-SWARM_STAGES = ("screening", "training", "control", "fit", "swarms", "prediction")
+
+@dataclass(frozen=True)
+class Groundwork:
+    """What does not depend on the data's values."""
+
+    prior: Ensemble
+    screening: Screening | None = None
+    surrogate: Surrogate | None = None
 
 
 @dataclass(frozen=True)
-class Data:
+class Outcome:
     likelihood: Likelihood
     true_outputs: Floats | None
-
-
-@dataclass(frozen=True)
-class SwarmOutcome:
-    data: Data
-    screening: Screening
-    surrogate: Surrogate
-    calibration: Calibration
-
-
-@dataclass(frozen=True)
-class ChainOutcome:
-    data: Data
-    prior_outputs: Floats
+    groundwork: Groundwork
+    calibration: History | None
     samples: dict[str, Samples]
     unconverged: list[str]
 
 
-def conduct_swarms(study: Study, runner: Runner) -> SwarmOutcome:
-    config = study.config
-    assert isinstance(config, BasinConfig)
-    data = _begin(study, runner, SWARM_STAGES)
-    screening = screen(runner, config.screening, config.seed)
-    surrogate = build_surrogate(runner, screening.kept, config)
-    calibration = calibrate(runner, data.likelihood.observed, screening.kept, surrogate, config)
-    return SwarmOutcome(data, screening, surrogate, calibration)
-
-
-def conduct_chains(study: Study, runner: Runner) -> ChainOutcome:
-    config, parameters = study.config, study.problem.model.parameters
-    data = _begin(study, runner, ("prior", *map(sampler_stage, config.samplers)))
-    germs = draw(PRIOR_RUNS, parameters.bounded, stream(config.seed, "control"))
-    prior_outputs = runner.at_germs("prior", germs)
-    samples = {name: run_sampler(runner, data.likelihood, name, config) for name in config.samplers}
+def conduct(study: Study, runner: Runner) -> Outcome:
+    config, planned = study.config, list(stages(study.config, len(runner.problem.model.parameters)))
+    runner.driver.plan(["truth"] * bool(config.truth) + [name for name, _ in planned])
+    likelihood, true_outputs = _with_synthetic_data(study, runner)
+    groundwork = lay_groundwork(runner, config)
+    history, unconverged = None, []
+    if config.has_ensemble:
+        [history] = calibrate_each(
+            runner, groundwork, config, [likelihood], config.calibration.members
+        )
+        if not history.latest.details.get("converged", True):
+            unconverged.append("the chains on the surrogate")
+    samples = {
+        name: run_sampler(runner, likelihood, name, config, history, groundwork.surrogate)
+        for name in config.samplers
+    }
     # The paper's test may stop chains, but only the diagnostics can vouch for them.
     met = config.stopping.rule().targets_met
-    unconverged = [name for name, found in samples.items() if not met(found.checks[-1])]
-    return ChainOutcome(data, prior_outputs[succeeded(prior_outputs)], samples, unconverged)
+    unconverged += [name for name, found in samples.items() if not met(found.checks[-1])]
+    return Outcome(likelihood, true_outputs, groundwork, history, samples, unconverged)
 
 
-def _begin(study: Study, runner: Runner, stages: tuple[str, ...]) -> Data:
-    """Declares the stages, and makes whatever data are synthetic."""
-    config, data = study.config, study.problem.observations
-    runner.driver.plan(("truth", *stages) if config.truth else stages)
-    true_outputs, observed = None, data.values
-    if config.truth and study.truth is not None:
-        true_outputs = runner.at_values("truth", study.truth)[0]
-        noise = stream(config.seed, "noise").normal(0, data.errors) * config.truth.noisy
-        observed = np.where(np.isnan(observed), true_outputs[data.output] + noise, observed)
-    return Data(Likelihood(data.output, observed, data.errors), true_outputs)
+def lay_groundwork(runner: Runner, config: Config) -> Groundwork:
+    if not config.has_surrogate:
+        return Groundwork(prior_ensemble(runner, prior_runs(config), config.seed))
+    screening = screen(runner, config.screening, config.seed)
+    surrogate = build_surrogate(runner, screening.kept, config)
+    return Groundwork(surrogate.control, screening, surrogate)
+
+
+def prior_ensemble(runner: Runner, runs: int, seed: int) -> Ensemble:
+    """These are also the first control runs."""
+    bounded = runner.problem.model.parameters.bounded
+    normal = stream(seed, "control").standard_normal((runs, bounded.size))
+    germs = from_normal(normal, bounded)
+    return Ensemble.of(germs, runner.at_germs("prior", germs), {"normal": normal})
+
+
+def calibrate_each(
+    runner: Runner,
+    groundwork: Groundwork,
+    config: Config,
+    cases: Sequence[Likelihood],
+    members: int,
+) -> list[History]:
+    def one(likelihood: Likelihood, desk: Desk) -> History:
+        history = History(runner.problem, likelihood)
+        if groundwork.surrogate:
+            calibrate(desk, history, groundwork.surrogate, config, members)
+        else:
+            smooth(desk, history, groundwork.prior, config, members)
+        return history
+
+    return at_one_desk(runner, [partial(one, likelihood) for likelihood in cases])
+
+
+def synthetic_data(
+    likelihood: Likelihood, true_outputs: Floats, rng: np.random.Generator
+) -> Floats:
+    # Rounded, since correlated noise passes through BLAS, and stored work is keyed by the data.
+    return likelihood.simulate(true_outputs, rng).astype(np.float32).astype(float)
+
+
+def _with_synthetic_data(study: Study, runner: Runner) -> tuple[Likelihood, Floats | None]:
+    config, data = study.config, study.problem.observations.likelihood
+    if not config.truth or study.truth is None:
+        return data, None
+    true_outputs = runner.at_values("truth", study.truth)[0]
+    made = true_outputs[data.output]
+    if config.truth.noisy:
+        made = synthetic_data(data, true_outputs, stream(config.seed, "noise"))
+    observed = np.where(np.isnan(data.observed), made, data.observed)
+    return replace(data, observed=observed), true_outputs

@@ -1,8 +1,9 @@
 """Wells as dated intervals, with a row for each."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,15 +19,17 @@ __all__ = ["Interval", "Site", "Well", "read_sites", "read_wells"]
 _AGES = ("top_age_ma", "base_age_ma")
 _DEPTHS = ("top_depth_m", "base_depth_m")
 _THICKNESS = "thickness_m"
+_WATER_DEPTHS = ("min_water_depth_m", "max_water_depth_m")
 
 
 @dataclass(frozen=True)
 class Interval:
     base_age: float  # Ma, the older end
     top_age: float
-    thickness: float  # m
+    thickness: float  # m; NaN if unknown
     fractions: dict[str, float]  # only the lithologies that were observed
     place: str
+    water_depth: tuple[float, float] | None = None  # a range, in m
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class Well:
     intervals: list[Interval]  # oldest first
 
 
-def read_wells(path: Path | str, lithologies: Sequence[str]) -> list[Well]:
+def read_wells(
+    path: Path | str, lithologies: Sequence[str], water_depths: bool = False
+) -> list[Well]:
     """The wells in the file's order. A well's rows may run downward or upward."""
     wanted = (*NAME_COLUMNS, *POSITION_COLUMNS, *_AGES, *_DEPTHS, _THICKNESS, *lithologies)
     table = read_table(path, wanted, require_all=False)
@@ -46,9 +51,12 @@ def read_wells(path: Path | str, lithologies: Sequence[str]) -> list[Well]:
             f"{table.path.name}: no thicknesses; add the columns {' and '.join(_DEPTHS)}, "
             f"or the column {_THICKNESS}"
         )
-    depths = [table.numbers(name) for name in _DEPTHS] if by_depth else []
-    thickness = depths[1] - depths[0] if by_depth else table.numbers(_THICKNESS)
+    depths = [table.numbers(name, blanks=True) for name in _DEPTHS] if by_depth else []
+    thickness = depths[1] - depths[0] if by_depth else table.numbers(_THICKNESS, blanks=True)
     intervals = _intervals(table, thickness, lithologies)
+    if water_depths:
+        ranges = zip(intervals, _water_depths(table), strict=True)
+        intervals = [replace(interval, water_depth=found) for interval, found in ranges]
 
     rows_by_well = defaultdict(list)
     for row, site in enumerate(sites):
@@ -85,6 +93,17 @@ def _intervals(table: Table, thickness: Floats, lithologies: Sequence[str]) -> l
                 "count depths positive downward, with the base below the top"
             )
     return intervals
+
+
+def _water_depths(table: Table) -> Iterator[tuple[float, float] | None]:
+    columns = (table.numbers(name, blanks=True).tolist() for name in _WATER_DEPTHS)
+    for row, (low, high) in enumerate(zip(*columns, strict=True)):
+        if math.isnan(low) != math.isnan(high) or low > high:
+            raise InputError(
+                f"{table.place(row)}: water depths from {low:g} to {high:g} m are no range; "
+                "give both, positive downward and the shallower first, or leave both blank"
+            )
+        yield None if math.isnan(low) else (low, high)
 
 
 def _one_site(sites: Sequence[Site]) -> Site:

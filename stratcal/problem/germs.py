@@ -22,6 +22,11 @@ def from_normal(normal: Floats, bounded: Mask) -> Floats:
     return np.where(bounded, erf(normal * 0.5**0.5), normal)
 
 
+def to_normal(germs: Floats, bounded: Mask) -> Floats:
+    """The inverse of `from_normal`, but finite on a prior's bounds."""
+    return np.where(bounded, ndtri(np.clip((germs + 1) / 2, 1e-9, 1 - 1e-9)), germs)
+
+
 def stream(seed: int, stage: str, index: int = 0) -> np.random.Generator:
     """Random numbers that depend on no rank and on no order of arrival."""
     return np.random.default_rng([seed, zlib.crc32(stage.encode()), index])

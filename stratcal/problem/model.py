@@ -1,13 +1,15 @@
 """What methods may assume of a model, and the problem that is posed on it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.backends.devices import Device
+from stratcal.problem.observations import Observations
+from stratcal.problem.outputs import Output
 from stratcal.problem.parameters import Parameters
 
 
@@ -25,28 +27,6 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True)
-class Output:
-    """One number that is read from a run's record."""
-
-    name: str
-    site: str  # empty for a point of a map
-    quantity: str
-    unit: str
-    start: float  # of the span of time that it covers; for a basin, the older age
-    end: float
-    x: float
-    y: float
-
-
-@dataclass(frozen=True)
-class Observations:
-    output: Ints
-    values: Floats  # NaN where a synthetic truth has yet to supply them
-    errors: Floats  # standard deviations
-    dataset: list[str]
-
-
-@dataclass(frozen=True)
 class Problem:
     model: Model
     outputs: list[Output]
@@ -56,11 +36,13 @@ class Problem:
     tabled: Ints  # the outputs that `simulate` prints
     remarks: list[str]  # what users should know of how their data were taken
     coarse: Model | None = None  # a cheaper model, whose records `observe` reads alike
+    # For measured wells: outputs of the whole column, with the weight of each datum in them.
+    totals: dict[int, dict[int, float]] = field(default_factory=dict)
 
     @property
     def wanted(self) -> Ints:
         """The outputs that are observed or predicted."""
-        return np.union1d(self.observations.output, self.predicted)
+        return np.union1d(self.observations.likelihood.output, self.predicted)
 
     def kinds(self, outputs: Ints) -> Ints:
         """A label that outputs share if they are one quantity, all on maps or all at sites."""

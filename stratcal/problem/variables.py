@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+# Arrays along `parameter` or `output` mix units, which the groups of those names list.
+OWN = None
+
 
 def variable(dimensions: str, values: Any, long_name: str, units: str | None = "1") -> xr.Variable:
     """`units` is None for text, and where the entries have units of their own."""

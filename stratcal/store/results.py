@@ -11,6 +11,7 @@ from stratcal.formats.table import write_table
 
 FORMAT = 1
 FILE_NAME = "results.nc"
+VALIDATION_NAME = "validation.nc"
 PACKAGES = ("stratcal", "numpy", "scipy", "numba", "xarray")
 
 

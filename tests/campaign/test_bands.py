@@ -18,7 +18,7 @@ TRUTHS = 30
 
 def coverage(path, *settings):
     """For thicknesses and for fractions, leaving out outputs that hardly vary."""
-    study = load_study(path, ["calibration.swarms=100", *settings])
+    study = load_study(path, ["calibration.members=100", *settings])
     problem, config, data = study.problem, study.config, study.problem.observations
     rng, held = np.random.default_rng(2027), []
 

@@ -11,7 +11,7 @@ runs = 40
 control_runs = 30
 degree = 2
 [calibration]
-swarms = 20
+members = 20
 particles = 8
 iterations = 10
 """

@@ -1,5 +1,7 @@
 """The calibration of Patani et al. (2021): plain swarms on perturbed data, within the bounds."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints
@@ -14,27 +16,32 @@ MAX_TERMS = 3_000
 MAX_DIRECTIONS = 150
 
 
+@dataclass(frozen=True, eq=False)
 class PaperSwarms:
     """Minimises their equation 15: each quantity's mean square error over its squared range."""
 
-    def __init__(
-        self, expansion_of_data: Expansion, observed: Floats, errors: Floats, quantity: Ints
-    ) -> None:
+    response: Response
+    weights: Floats
+    anomaly: Floats
+    noise: Floats
+    noise_level: float
+
+    @staticmethod
+    def of(
+        expansion_of_data: Expansion, observed: Floats, errors: Floats, quantity: Ints
+    ) -> "PaperSwarms":
         weights = np.empty(observed.size)
         for label in np.unique(quantity):
             data = quantity == label
             # A quantity seen once, or always the same, has no range; its error stands in.
             extent = max(np.ptp(observed[data]), errors[data].mean())
             weights[data] = 1 / (extent * np.sqrt(data.sum()))
-        self.bounded = expansion_of_data.bounded
-        self.weights = weights
-        self.anomaly = weights * (observed - expansion_of_data.mean)
-        self.noise = weights * errors
-        levels = np.bincount(np.unique(quantity, return_inverse=True)[1], self.noise**2)
-        self.noise_level = float(levels.sum())
+        anomaly, noise = weights * (observed - expansion_of_data.mean), weights * errors
+        levels = np.bincount(np.unique(quantity, return_inverse=True)[1], noise**2)
         matrix, negligible = np.diag(weights), NEGLIGIBLE * levels.min()
         terms = leading_terms(expansion_of_data, matrix, negligible, MAX_TERMS)
-        self.response = Response(expansion_of_data, terms, matrix, negligible, MAX_DIRECTIONS)
+        response = Response.of(expansion_of_data, terms, matrix, negligible, MAX_DIRECTIONS)
+        return PaperSwarms(response, weights, anomaly, noise, float(levels.sum()))
 
     def calibrate(
         self, swarms: int, particles: int, iterations: int, rng: np.random.Generator
@@ -46,8 +53,10 @@ class PaperSwarms:
         def objective(germs: Floats, running: Ints) -> Floats:
             return squared_norm(self.response(germs) - target[running, None]) + floor[running, None]
 
-        bound = np.where(self.bounded, 1.0, NORMAL_BOUND).astype(np.float32)
-        position = draw(swarms * particles, self.bounded, rng).reshape(swarms, particles, -1)
+        bound = np.where(self.response.bounded, 1.0, NORMAL_BOUND).astype(np.float32)
+        position = draw(swarms * particles, self.response.bounded, rng).reshape(
+            swarms, particles, -1
+        )
         position = np.clip(position.astype(np.float32), -bound, bound)
         germs, misfit, taken = swarm.minimise(
             objective,

@@ -1,8 +1,11 @@
 """A surrogate of the data, cut down to what a weighted misfit can feel."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
-from stratcal.arrays import Floats, Ints
+from stratcal.arrays import Floats, Ints, Mask
 from stratcal.methods.surrogate.basis import Basis
 from stratcal.methods.surrogate.expansion import Expansion
 
@@ -21,6 +24,7 @@ def leading_terms(expansion: Expansion, weights: Floats, negligible: float, limi
     return kept[expansion.varying[kept]]
 
 
+@dataclass(frozen=True, eq=False)
 class Response:
     """Some terms' effect on the weighted data, along its principal directions.
 
@@ -28,18 +32,28 @@ class Response:
     prior. Hundreds of correlated data move along far fewer directions.
     """
 
-    def __init__(
-        self, expansion: Expansion, terms: Ints, weights: Floats, negligible: float, limit: int
-    ) -> None:
+    bounded: Mask
+    degrees: Ints
+    loadings: Floats  # (terms, directions)
+    directions: Floats  # (data, directions)
+
+    @staticmethod
+    def of(
+        expansion: Expansion, terms: Ints, weights: Floats, negligible: float, limit: int
+    ) -> "Response":
         loadings = weights @ expansion.coefficients[terms].T
         directions, singular, _ = np.linalg.svd(loadings, full_matrices=False)
-        self.directions = directions[:, leading(singular**2, negligible, limit)]
-        self.loadings = np.ascontiguousarray(loadings.T @ self.directions, np.float32)
-        self.basis = Basis(expansion.bounded, expansion.degrees[terms])
+        directions = directions[:, leading(singular**2, negligible, limit)]
+        along = np.ascontiguousarray(loadings.T @ directions, np.float32)
+        return Response(expansion.bounded, expansion.degrees[terms], along, directions)
+
+    @cached_property
+    def _basis(self) -> Basis:
+        return Basis(self.bounded, self.degrees)
 
     def __call__(self, germs: Floats) -> Floats:
         """The response as (..., directions) at germs (..., inputs), in single precision."""
-        values = self.basis(germs.reshape(-1, germs.shape[-1]), np.float32)
+        values = self._basis(germs.reshape(-1, germs.shape[-1]), np.float32)
         return (values.T @ self.loadings).reshape(*germs.shape[:-1], self.loadings.shape[1])
 
     def project(self, weighted: Floats) -> tuple[Floats, Floats]:

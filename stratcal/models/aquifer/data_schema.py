@@ -4,19 +4,26 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from stratcal.problem.schema import InputFile, Positive, Section
+from stratcal.arrays import Floats
+from stratcal.problem.observations import ErrorSettings, along_each_site
+from stratcal.problem.outputs import Output
+from stratcal.problem.schema import InputFile, Positive
 
 
-class CurveData(Section):
+class CurveData(ErrorSettings):
     """Without a file, the values come from the synthetic truth, at the tabled times."""
 
     kind: Literal["fractional_flow"]
     file: InputFile | None = None  # pore_volumes, and a column for each well
     wells: Annotated[list[str], Field(min_length=1)] | None = None  # all there are if left out
     error: Positive
+    correlation_pore_volumes: Positive | None = None
+
+    def places(self, outputs: list[Output]) -> Floats | None:
+        return along_each_site(outputs, self.correlation_pore_volumes)
 
 
-class HeadData(Section):
+class HeadData(ErrorSettings):
     """Heads are shares of the drop from the spill, at 1, to the wells, at 0."""
 
     kind: Literal["heads"]

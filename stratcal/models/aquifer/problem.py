@@ -10,7 +10,9 @@ from stratcal.models.aquifer.data import TIME_DECIMALS, Flow, Head, flows, heads
 from stratcal.models.aquifer.data_schema import CurveData, DataSet
 from stratcal.models.aquifer.model import Aquifer
 from stratcal.models.aquifer.schema import AquiferSettings
-from stratcal.problem.model import Observations, Output, Problem
+from stratcal.problem.model import Problem
+from stratcal.problem.observations import Datum, Observations
+from stratcal.problem.outputs import Output
 
 MOST_TIMES = 10_000
 
@@ -35,13 +37,11 @@ def aquifer_problem(settings: AquiferSettings, datasets: dict[str, DataSet]) -> 
     outputs += [Output(f"{p.name}_head", p.name, "head", "1", 0, 0, p.x, p.y) for p in points]
     flow_at = {(o.site, o.end): n for n, o in enumerate(outputs) if o.quantity != "head"}
     head_at = {o.site: n for n, o in enumerate(outputs) if o.quantity == "head"}
-    where = [flow_at[d.well, d.time] if isinstance(d, Flow) else head_at[d.name] for _, d in data]
-    observations = Observations(
-        np.array(where, int),
-        np.array([datum.value for _, datum in data], float),
-        np.array([datasets[name].error for name, _ in data], float),
-        [name for name, _ in data],
-    )
+    matched: dict[str, list[Datum]] = {name: [] for name in datasets}
+    for name, one in data:
+        output = flow_at[one.well, one.time] if isinstance(one, Flow) else head_at[one.name]
+        matched[name].append(Datum(output, one.value, datasets[name].error))
+    observations = Observations.of(matched, datasets, outputs)
     tabled = [*(flow_at[well, time] for well in wells for time in regular), *head_at.values()]
     unobserved = set(wells) - {datum.well for _, datum in data if isinstance(datum, Flow)}
     remarks = [f"Wells with no tracer data: {abridged(sorted(unobserved))}."] if unobserved else []

@@ -9,8 +9,7 @@ from stratcal.formats.wells import Well, read_wells
 from stratcal.models.basin.data_schema import MapData, WellData
 from stratcal.models.basin.readings import Readings
 from stratcal.models.basin.schema import BasinSettings
-
-Datum = tuple[int, float, float]  # the output's number, its observed value and its error
+from stratcal.problem.observations import Datum
 
 
 def known_lithologies(listed: list[str] | None, settings: BasinSettings, key: str) -> list[str]:
@@ -27,7 +26,7 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[li
     known_lithologies(given.lithologies, settings, key)
     start, end = settings.ages[0], settings.ages[-1]
     wells, rows, cut = [], 0, []
-    for well in read_wells(given.file, list(settings.lithologies)):
+    for well in read_wells(given.file, list(settings.lithologies), bool(given.water_depth_error)):
         rows += len(well.intervals)
         cut += [
             f"{well.site.name} {one.base_age:g} to {one.top_age:g} Ma"
@@ -65,14 +64,23 @@ def well_data(given: WellData, wells: list[Well], readings: Readings) -> Iterato
         site, at = well.site.name, readings.basin.grid.locate(well.site)
         for interval in well.intervals:
             ages = interval.base_age, interval.top_age
-            measured = {"thickness": (interval.thickness, given.thickness_error)}
+            measured: dict[str, tuple[float, ...]] = {}
+            if not np.isnan(interval.thickness):
+                measured["thickness"] = interval.thickness, given.thickness_error
+            if given.water_depth_error and interval.water_depth:
+                low, high = interval.water_depth
+                measured["water_depth"] = (
+                    (low + high) / 2,
+                    given.water_depth_error,
+                    (high - low) / 2,
+                )
             for name, fraction in interval.fractions.items():
                 is_listed = given.lithologies is None or name in given.lithologies
-                if is_listed and interval.thickness > given.hiatus_m:
+                if is_listed and not interval.thickness <= given.hiatus_m:
                     measured[name] = fraction, given.fraction_error
-            for quantity, (value, error) in measured.items():
+            for quantity, numbers in measured.items():
                 name = f"{site}_{ages[0]:g}_to_{ages[1]:g}Ma_{quantity}"
-                yield readings.at_site(name, site, at, quantity, ages), value, error
+                yield Datum(readings.at_site(name, site, at, quantity, ages), *numbers)
 
 
 def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
@@ -91,5 +99,6 @@ def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
             )
     outputs = readings.on_map(given.quantity, cells)
     return [
-        (output, value, given.error) for output, value in zip(outputs, values[cells], strict=True)
+        Datum(output, value, given.error)
+        for output, value in zip(outputs, values[cells], strict=True)
     ]

@@ -1,10 +1,16 @@
 """The `[sites]` and `[observations]` tables of a basin's config."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from stratcal.arrays import Floats
 from stratcal.models.basin.schema import MapFile
+from stratcal.problem.noise import Noise
+from stratcal.problem.observations import ErrorSettings, along_each_site
+from stratcal.problem.outputs import Output
 from stratcal.problem.schema import Count, InputFile, Positive, Section
 
 
@@ -29,21 +35,28 @@ class Sites(Section):
     lithologies: list[str] | None = None  # whose fractions are reported; all if left out
 
 
-class MapData(MapFile):
+class MapData(MapFile, ErrorSettings):
     """Without a file, the values come from the synthetic truth."""
 
     kind: Literal["map"]
     quantity: Literal["thickness", "elevation"]
     error: Positive
-    every: Count = 1  # take every nth cell each way, since a map's errors are correlated
+    every: Count = 1  # take every nth cell each way
+    correlation_km: Positive | None = None
+
+    def places(self, outputs: list[Output]) -> Floats | None:
+        length = self.correlation_km
+        return np.array([(one.x, one.y) for one in outputs]) / length if length else None
 
 
-class WellData(Section):
+class WellData(ErrorSettings):
     kind: Literal["wells"]
     file: InputFile | None = None
     sites: list[str] | None = None  # observed in the synthetic truth
     thickness_error: Positive
     fraction_error: Positive
+    water_depth_error: Positive | None = None  # with it, the file's water depths are fitted
+    correlation_my: Positive | None = None
     lithologies: list[str] | None = None
     hiatus_m: Annotated[float, Field(ge=0)] = 1  # an interval this thin has no fractions to fit
     deepest_row: Literal["dated", "total_depth"] | None = None
@@ -53,6 +66,15 @@ class WellData(Section):
         if len(self.given("file", "sites")) != 1:
             raise ValueError("give a file of wells, or else the sites to observe in the truth")
         return self
+
+    def places(self, outputs: list[Output]) -> Floats | None:
+        return along_each_site(outputs, self.correlation_my)
+
+    def noise(self, data: list[int], outputs: list[Output]) -> Noise:
+        noise, quantity = super().noise(data, outputs), outputs[0].quantity
+        if quantity == "water_depth":  # ranges state their own doubt
+            return Noise(noise.data, weight=self.weight)
+        return noise if quantity == "thickness" else replace(noise, relative=0.0)
 
 
 DataSet = Annotated[MapData | WellData, Field(discriminator="kind")]

@@ -19,6 +19,9 @@ def records_dataset(basin: Basin, values: Floats, records: Arrays) -> xr.Dataset
             "thickness": variable(
                 "member interval lithology y x", records["thickness"], "preserved thickness", "m"
             ),
+            "water_depth": variable(
+                "member interval y x", records["water_depth"], "mean water depth", "m"
+            ),
             "elevation": variable("member y x", records["elevation"], "final elevation", "m"),
         },
         coords=_axes(basin) | _spans("interval", edges),

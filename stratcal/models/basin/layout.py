@@ -64,6 +64,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         knot_gradient=(real, producers, sizes.depth_knots - 1),
         layer_age=(np.int32, sizes.layers),
         layer_interval=(np.int32, sizes.layers),
+        layer_share=(real, sizes.layers),  # of its interval's duration
         layer_edges=(np.float64, sizes.layers + 1),
         sea_level=(np.float64, 2, sizes.sea_level_knots),  # falling ages, and levels
         first_step=(np.float64, ages),
@@ -102,6 +103,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
     result = record(
         thickness=(real, sizes.intervals, lithologies, cells),
         elevation=(real, cells),
+        water_depth=(real, sizes.intervals, cells),  # the mean over time; negative on land
         too_stiff=(np.uint8,),
     )
     return Kernel(simulate, member, work, result, lanes=cells)

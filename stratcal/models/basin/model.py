@@ -19,8 +19,9 @@ from stratcal.models.basin.steps import MOST_CELL_STEPS, fill_step_bounds
 from stratcal.models.basin.timeline import cut_into_layers, sea_level_knots
 
 # Raise it when a change moves the results, so that stored runs are not reused.
-NUMERICS_VERSION = 1
+NUMERICS_VERSION = 2
 MOST_STACK_BYTES = 1.5e9
+RECORDS = ("thickness", "elevation", "water_depth")
 
 
 class Basin:
@@ -73,6 +74,10 @@ class Basin:
         timeline = self.timeline
         members["layer_age"] = timeline.holding_each_layer(timeline.ages)
         members["layer_interval"] = timeline.holding_each_layer(timeline.intervals)
+        members["layer_share"] = (
+            np.diff(timeline.layers)
+            / np.diff(timeline.intervals)[timeline.holding_each_layer(timeline.intervals)]
+        )
         members["layer_edges"] = timeline.layers
         members["sea_level"] = self.sea_level
         fill_step_bounds(members, self.grid, self.step_scale)
@@ -86,7 +91,7 @@ class Basin:
                 "steps, over an hour on one core; use larger cells, or check the units of the "
                 "water (m3/s), of transport.reference_discharge and of coefficients (km2/ky)"
             )
-        return {name: self._as_maps(results[name]) for name in ("thickness", "elevation")}
+        return {name: self._as_maps(results[name]) for name in RECORDS}
 
     def layers(self, values: Floats) -> tuple[Floats, Floats]:
         """One member's thickness by layer, lithology, y and x, and its final elevation."""

@@ -7,12 +7,14 @@ import numpy as np
 
 from stratcal.errors import InputError, suggestion
 from stratcal.formats.sites import Site, read_sites
-from stratcal.models.basin.data import Datum, known_lithologies, map_data, usable_wells, well_data
+from stratcal.models.basin.data import known_lithologies, map_data, usable_wells, well_data
 from stratcal.models.basin.data_schema import DataSet, MapData, Sites, WellData
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.readings import Readings
 from stratcal.models.basin.schema import BasinSettings
-from stratcal.problem.model import Observations, Problem
+from stratcal.models.basin.totals import whole_columns
+from stratcal.problem.model import Problem
+from stratcal.problem.observations import Datum, Observations
 
 
 def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, DataSet]) -> Problem:
@@ -51,29 +53,39 @@ def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, Dat
             fitted = shown if given.lithologies is None else given.lithologies
             for output in column(site, levels, known_lithologies(fitted, settings, key)):
                 is_fraction = readings.outputs[output].unit == "1"
-                yield output, np.nan, given.fraction_error if is_fraction else given.thickness_error
+                error = given.fraction_error if is_fraction else given.thickness_error
+                yield Datum(output, np.nan, error)
+            for label, span in levels.items() if given.water_depth_error else ():
+                name = f"{site}_{label}_water_depth"
+                output = readings.at_site(name, site, places[site], "water_depth", span)
+                yield Datum(output, np.nan, given.water_depth_error or 0)
 
     readings.on_map("thickness", np.arange(basin.grid.cells))
     predicted = [output for site in places for output in column(site, levels, shown)]
-    data: list[Datum] = []
-    labels: list[str] = []
+    data: dict[str, list[Datum]] = {}
     for name, given in datasets.items():
         key = f"observations.{name}"
         if isinstance(given, MapData):
-            data += map_data(given, readings, key)
+            data[name] = map_data(given, readings, key)
         elif given.file:
-            data += well_data(given, wells[name], readings)
+            data[name] = list(well_data(given, wells[name], readings))
         else:
-            data += synthetic_wells(given, key)
-        labels += [name] * (len(data) - len(labels))
+            data[name] = list(synthetic_wells(given, key))
     tabled = np.arange(len(readings.outputs))
     whole = {"total": (settings.ages[0], settings.ages[-1])}
     predicted += [output for site in places for output in column(site, whole, shown)]
-    output, values, errors = np.array(data).reshape(-1, 3).T
-    observations = Observations(output.astype(int), values, errors, labels)
+    observations = Observations.of(data, datasets, readings.outputs)
+    totals = dict(whole_columns(observations, readings))
     wanted = np.unique(predicted).astype(int)
     return Problem(
-        basin, readings.outputs, readings.observer(), observations, wanted, tabled, remarks
+        basin,
+        readings.outputs,
+        readings.observer(),
+        observations,
+        wanted,
+        tabled,
+        remarks,
+        totals=totals,
     )
 
 

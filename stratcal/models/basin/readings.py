@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from stratcal.arrays import Arrays, Floats, Ints
-from stratcal.models.basin.model import Basin
-from stratcal.problem.model import Output
+from stratcal.models.basin.model import RECORDS, Basin
+from stratcal.problem.outputs import Output
 
 EMPTY = 1e-9  # m; an interval this thin has zero fractions
 
@@ -21,9 +21,7 @@ class Observer:
     wholes: csr_array
 
     def __call__(self, records: Arrays) -> Floats:
-        parts = [
-            records[name].reshape(len(records[name]), -1) for name in ("thickness", "elevation")
-        ]
+        parts = [records[name].reshape(len(records[name]), -1) for name in RECORDS]
         columns = np.ascontiguousarray(np.hstack(parts).T, float)
         outputs = self.sums @ columns
         outputs[self.fractions] /= np.maximum(self.wholes @ columns, EMPTY)
@@ -72,18 +70,25 @@ class Readings:
         """Positions in the flattened record, which is a pile of maps, and their weights."""
         edges, lithologies = self.basin.timeline.intervals, self.basin.inputs.lithologies
         pile = np.arange((edges.size - 1) * len(lithologies)).reshape(-1, len(lithologies))
-        maps = pile[(edges[:-1] <= output.start) & (edges[1:] >= output.end)]
+        within = np.flatnonzero((edges[:-1] <= output.start) & (edges[1:] >= output.end))
+        maps = pile[within]
+        shares: Floats = np.ones(1)
         if quantity == "elevation":
             maps = np.array([pile.size])
+        elif quantity == "water_depth":
+            maps, shares = (
+                pile.size + 1 + within,
+                np.diff(edges)[within] / (output.end - output.start),
+            )
         elif quantity != "thickness":
             maps = maps[:, lithologies.index(quantity)]
         cells, weights = self.basin.grid.weights(output.x, output.y)
         positions = maps.reshape(-1, 1) * self.basin.grid.cells + cells
-        return positions.ravel(), np.tile(weights, maps.size)
+        return positions.ravel(), np.outer(np.broadcast_to(shares, maps.size), weights).ravel()
 
     def _matrix(self, rows: list[tuple[Ints, Floats]]) -> csr_array:
         sizes = self.basin.sizes
-        shape = len(rows), (sizes.intervals * sizes.lithologies + 1) * self.basin.grid.cells
+        shape = len(rows), (sizes.intervals * (sizes.lithologies + 1) + 1) * self.basin.grid.cells
         if not rows:
             return csr_array(shape)
         positions, weights = zip(*rows, strict=True)

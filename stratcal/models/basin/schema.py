@@ -154,7 +154,7 @@ class BasinSettings(Section):
     ages: Ages
     intervals: Ages | None = None  # for which sites are reported; the ages if left out
     layer_my: Positive = 0.5
-    step_scale: Annotated[float, Field(ge=0.001, le=1)] = 1
+    step_scale: Annotated[float, Field(ge=0.001, le=10)] = 1
     elevation: MapOrNumber
     subsidence: PerAge[MapOrNumber]
     subsidence_factor: PerAge[Number] = 1
@@ -169,6 +169,6 @@ class BasinSettings(Section):
 
     @model_validator(mode="after")
     def _names_no_lithology_like_a_quantity(self) -> Self:
-        for name in self.lithologies.keys() & {"thickness", "elevation"}:
+        for name in self.lithologies.keys() & {"thickness", "elevation", "water_depth"}:
             raise ValueError(f"'{name}' names an output; call that lithology something else")
         return self

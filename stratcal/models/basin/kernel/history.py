@@ -10,6 +10,7 @@ from stratcal.models.basin.kernel.strata import (
     expose_older_beds,
     lay_basement,
     move_surface,
+    note_water_depth,
     sum_intervals,
 )
 from stratcal.models.basin.kernel.transport import (
@@ -28,7 +29,7 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
         if member.layer_age[layer] != age:
             age = member.layer_age[layer]
             longest = min(longest, member.first_step[age])
-        now, finished = member.layer_edges[layer], False
+        now, finished, first_knot = member.layer_edges[layer], False, knot
         while not finished:
             if longest < member.shortest_step:
                 result.too_stiff = True
@@ -46,6 +47,8 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
         if layer == member.layer_age.size - 1:
             receive(member, cells)
             drop_load(cells, dt)
+        middle = 0.5 * (member.layer_edges[layer] + member.layer_edges[layer + 1])
+        note_water_depth(member, cells, result, layer, sea_level_at(member, middle, first_knot)[1])
         bury(cells, layer)
     sum_intervals(member, cells, result)
 

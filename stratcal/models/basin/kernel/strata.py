@@ -47,6 +47,16 @@ def drop_load(cells: Record, dt: float) -> None:
             cells.rise[i] += cells.inflow[k, i] * dt
 
 
+def note_water_depth(
+    member: Record, cells: Record, result: Record, layer: int, sea_level: float
+) -> None:
+    """Halfway through the fresh layer."""
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        depth = sea_level - (cells.layer_start[i] + real(0.5) * cells.rise[i])
+        result.water_depth[member.layer_interval[layer], i] += member.layer_share[layer] * depth
+
+
 def bury(cells: Record, layer: int) -> None:
     """Close the fresh layer. Where it holds anything, it becomes the bed."""
     lane, lanes = team()

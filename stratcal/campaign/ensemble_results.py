@@ -1,40 +1,53 @@
-"""The groups of `results.nc` from screening, the surrogate and the swarms."""
+"""The groups of `results.nc` from screening, the surrogate and the calibrated ensemble."""
 
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from stratcal.arrays import Ints
-from stratcal.campaign.results import OWN, common_groups
+from stratcal.campaign.ensemble import Round
 from stratcal.campaign.screening import Screening
 from stratcal.campaign.study import Study
 from stratcal.campaign.surrogate import Surrogate
-from stratcal.campaign.workflow import SwarmOutcome
+from stratcal.campaign.workflow import Outcome
 from stratcal.problem.parameters import Parameters
-from stratcal.problem.variables import variable
+from stratcal.problem.variables import OWN, variable
+
+DETAILS = {
+    "misfit": ("surrogate_misfit", "misfit on the surrogate"),
+    "iterations": ("iterations", "swarm's iterations"),
+}
+ROUNDS = {
+    "runs": "runs that succeeded in this round",
+    "misfit": "median member's mean squared misfit over the errors",
+    "shift": "change of the bands beyond chance, over their width",
+}
 
 
-def swarm_result_groups(study: Study, outcome: SwarmOutcome) -> dict[str, xr.Dataset]:
-    found, surrogate = outcome.calibration, outcome.surrogate
-    misfit = np.mean(outcome.data.likelihood.residuals(found.outputs) ** 2, axis=1)
-    groups = {
-        "screening": _screening(outcome.screening),
-        "surrogate": _surrogate(surrogate, outcome.screening.kept, study.problem.model.parameters),
-        "calibration": {
-            "parameters": variable("member parameter", found.values, "calibrated values", OWN),
-            "outputs": variable("member output", found.outputs, "full model's outputs", OWN),
-            "misfit": variable(
-                "member", misfit, "full model's mean squared misfit over the errors"
-            ),
-            "surrogate_misfit": variable("member", found.surrogate_misfit, "swarm's objective"),
-            "iterations": variable("member", found.iterations, "swarm's iterations"),
-        },
+def ensemble_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
+    history, groundwork = outcome.calibration, outcome.groundwork
+    if not history:
+        return {}
+    found, parameters = history.latest, study.problem.model.parameters
+    misfit = np.mean(outcome.likelihood.residuals(found.outputs) ** 2, axis=1)
+    values = parameters.values(found.germs)
+    members = {
+        "parameters": variable("member parameter", values, "calibrated values", OWN),
+        "outputs": variable("member output", found.outputs, "full model's outputs", OWN),
+        "misfit": variable("member", misfit, "full model's mean squared misfit over the errors"),
     }
-    common = common_groups(
-        study, outcome.data, found.values, found.outputs, surrogate.control_outputs
-    )
-    return common | {name: xr.Dataset(variables) for name, variables in groups.items()}
+    for detail, (name, long_name) in DETAILS.items():
+        if detail in found.details:
+            members[name] = variable("member", found.details[detail], long_name)
+    for name, column in zip(Round._fields, zip(*history.rounds, strict=True), strict=True):
+        members[f"round_{name}"] = variable("round", column, ROUNDS[name])
+    facts = {name: value.item() for name, value in found.details.items() if not value.ndim}
+    attributes = {"method": study.config.calibration.method} | facts
+    groups = {"calibration": xr.Dataset(members, attrs=attributes)}
+    if groundwork.screening and groundwork.surrogate:
+        groups["screening"] = xr.Dataset(_screening(groundwork.screening))
+        groups["surrogate"] = xr.Dataset(_surrogate(groundwork.surrogate, parameters))
+    return groups
 
 
 def _screening(screening: Screening) -> dict[str, Any]:
@@ -58,11 +71,12 @@ def _screening(screening: Screening) -> dict[str, Any]:
     }
 
 
-def _surrogate(surrogate: Surrogate, kept: Ints, parameters: Parameters) -> dict[str, Any]:
-    expansion, trials = surrogate.expansion, surrogate.trials
+def _surrogate(surrogate: Surrogate, parameters: Parameters) -> dict[str, Any]:
+    expansion, trials, kept = surrogate.fit.expansion, surrogate.fit.trials, surrogate.kept
+    control = surrogate.control.outputs[:, surrogate.fitted]
     first, total = expansion.sobol_indices()
-    rmse = np.sqrt(np.mean(surrogate.control_residuals**2, axis=0))
-    spread = surrogate.control_outputs[:, surrogate.fitted].std(axis=0)
+    rmse = np.sqrt(np.mean((control - expansion(surrogate.control.germs[:, kept])) ** 2, axis=0))
+    spread = control.std(axis=0)
     return {
         "input": variable(
             "input", [parameters.names[index] for index in kept], "kept parameter", OWN

@@ -1,0 +1,56 @@
+"""The smoother's stages: the full model on every member, then an update, several times over."""
+
+from collections.abc import Iterator
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.campaign.desk import Desk
+from stratcal.campaign.ensemble import Ensemble, History
+from stratcal.campaign.schema import Config
+from stratcal.methods.calibration import smoother
+from stratcal.problem.germs import from_normal, stream
+from stratcal.problem.likelihood import Likelihood
+
+
+def smoother_stages(config: Config) -> Iterator[tuple[str, int]]:
+    """Each stage, and its runs."""
+    for step in range(1, config.smoother.steps + 1):
+        yield f"update {step}", 0
+        yield _runs_stage(step, config), config.calibration.members
+
+
+def smooth(desk: Desk, history: History, prior: Ensemble, config: Config, members: int) -> None:
+    """Only so many `members` are run after the last step."""
+    settings, bounded, likelihood = config.smoother, desk.parameters.bounded, history.likelihood
+    history.add(prior)
+    prior_data = prior.outputs[:, likelihood.output]
+    for step, inflation in enumerate(smoother.inflations(settings.steps).tolist(), 1):
+        state = history.latest.details["normal"], history.latest.outputs[:, likelihood.output]
+        given = likelihood, prior_data, inflation, settings.localise, config.seed, step
+        normal = desk.call(f"update {step}", _update, *state, *given)["normal"]
+        normal = normal[: members if step == settings.steps else None]
+        germs = from_normal(normal, bounded)
+        history.add(
+            Ensemble.of(germs, desk.run(_runs_stage(step, config), germs), {"normal": normal})
+        )
+
+
+def _runs_stage(step: int, config: Config) -> str:
+    return "prediction" if step == config.smoother.steps else f"ensemble {step}"
+
+
+def _update(
+    normal: Floats,
+    data: Floats,
+    likelihood: Likelihood,
+    prior_data: Floats,
+    inflation: float,
+    localise: bool,
+    seed: int,
+    step: int,
+) -> Arrays:
+    root, rng = smoother.error_root(likelihood, prior_data), stream(seed, "smoother", step)
+    return {
+        "normal": smoother.update(
+            normal, data - likelihood.observed, root, inflation, localise, rng
+        )
+    }
