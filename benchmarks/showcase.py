@@ -41,7 +41,10 @@ def timed_command(*arguments, ranks=None):
 def showcase_runs():
     """Training runs, then control runs, in the leading parameters. They are kept under runs/."""
     study, rng = load_study(CONFIG), np.random.default_rng(1)
-    problem, runs = study.problem, SimpleNamespace(observations=study.problem.observations)
+    problem, runs = (
+        study.problem,
+        SimpleNamespace(observations=study.problem.observations.likelihood),
+    )
     bounded = problem.model.parameters.bounded
 
     def lead(job):

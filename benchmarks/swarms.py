@@ -8,6 +8,7 @@ import pickle
 import resource
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 from showcase import TRAINING_RUNS, showcase_runs
@@ -15,7 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from stratcal.methods.calibration.model_error import model_error
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
-from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
+from stratcal.methods.calibration.posterior_swarms import posterior_swarms
+from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
 from stratcal.methods.calibration.swarm import ATTRACTION, INERTIA
 from stratcal.methods.surrogate.sparse_fit import fit_sparse
 
@@ -24,11 +26,9 @@ PEER_CALIBRATIONS = 10
 
 
 def time_calibrations(name, swarms, rng):
-    swarms.calibrate(1, PARTICLES, 1, rng)  # compiles
+    swarms(1, PARTICLES, 1, rng)  # compiles
     began = time.process_time()
-    groups = [
-        swarms.calibrate(GROUP, PARTICLES, ITERATIONS, rng) for _ in range(CALIBRATIONS // GROUP)
-    ]
+    groups = [swarms(GROUP, PARTICLES, ITERATIONS, rng) for _ in range(CALIBRATIONS // GROUP)]
     seconds = time.process_time() - began
     misfit, taken = (np.mean([group[key] for group in groups]) for key in ("misfit", "iterations"))
     print(
@@ -69,9 +69,12 @@ def compare(germs, outputs, truth, errors):
     bias, covariance = model_error(outputs[control] - expansion(germs[control]), errors)
     observed = rng.normal(truth, errors)
     quantity = np.unique(errors, return_inverse=True)[1]
-    default = PosteriorSwarms(expansion, observed - bias, covariance + np.diag(errors**2))
-    paper = PaperSwarms(expansion, observed, errors, quantity)
-    seconds = [time_calibrations(*each, rng) for each in [("default", default), ("paper", paper)]]
+    default = SurrogatePosterior.of(expansion, observed - bias, covariance + np.diag(errors**2))
+    paper = PaperSwarms.of(expansion, observed, errors, quantity)
+    seconds = [
+        time_calibrations(*each, rng)
+        for each in [("default", partial(posterior_swarms, default)), ("paper", paper.calibrate)]
+    ]
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
     peer = time_pyswarms(expansion, observed, errors, paper.weights, rng)
     print(f"speed: default {peer / seconds[0]:.0f}x pyswarms, paper {peer / seconds[1]:.1f}x")

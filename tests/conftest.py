@@ -70,6 +70,7 @@ def showcase(configs):
 def small():
     """Settings that make the showcase take seconds."""
     return [
+        "model.step_scale=8",
         "screening.trajectories=2",
         "screening.keep=6",
         "surrogate.runs=120",
@@ -85,7 +86,7 @@ def command(launcher):
     def build(*arguments, ranks=None, sets=(), report=False):
         start = launcher(ranks) if ranks else []
         overrides = [word for setting in sets for word in ("--set", setting)]
-        if arguments[0] == "run" and not report:
+        if arguments[0] in ("run", "validate") and not report:
             overrides.append("--no-report")  # which would take a third of the time
         return [str(word) for word in (*start, BIN / "stratcal", *arguments, *overrides)]
 

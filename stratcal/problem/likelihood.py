@@ -79,7 +79,9 @@ class Likelihood:
             levels = noise.level(true[..., own], errors) + noise.draw(normal[..., own], odds, rng)
             data[..., own] = noise.value(levels, errors)
         if self.half_widths is not None:
-            data += self.half_widths * rng.uniform(-1, 1, true.shape)
+            half, lot = self.half_widths, rng.uniform(-1, 1, true.shape)
+            reach = lot * (half + ROOT_TWO_PI / 2 * self.spread(np.zeros(half.size)))
+            data = np.where(abs(reach) < half, true + reach, data + np.sign(data - true) * half)
         return data
 
     def select(self, kept: Mask) -> "Likelihood":

@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 
 from stratcal.campaign import workers
-from stratcal.campaign.commands import run_campaign
+from stratcal.campaign.commands import Options, run_campaign
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.parallel.job import run_job
@@ -67,9 +67,12 @@ def test_chains_stop_at_the_targets_and_arviz_agrees(stratcal, converged):
 
 def test_the_posterior_is_that_of_weighted_draws_from_the_prior(configs, converged):
     problem, tree = load_study(configs / "aquifer.toml", EASY).problem, load(converged)
-    draws, data = np.random.default_rng(0).standard_normal((6000, 6)), problem.observations
+    draws, data = (
+        np.random.default_rng(0).standard_normal((6000, 6)),
+        problem.observations.likelihood,
+    )
     outputs = problem.observe(problem.model.simulate(draws, "cpu"))[:, data.output]
-    density = np.exp(-0.5 * ((outputs - data.values) / 1.5) ** 2) / (1.5 * np.sqrt(2 * np.pi))
+    density = np.exp(-0.5 * ((outputs - data.observed) / 1.5) ** 2) / (1.5 * np.sqrt(2 * np.pi))
     weights = density.prod(axis=1)
     size = weights.sum() ** 2 / np.sum(weights**2)
     error = np.hypot(size**-0.5, tree["convergence/mcse"].values)
@@ -97,7 +100,7 @@ def test_a_slow_model_goes_run_by_run_to_the_same_bits(configs, unconverged, tmp
     monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", 0)
     monkeypatch.setattr(workers, "GroupStretches", None)
     study = load_study(configs / "aquifer.toml", short(2500))
-    run_job(lambda job: run_campaign(job, study, tmp_path, "cpu", None, retry=False, draw=False))
+    run_job(lambda job: run_campaign(job, study, tmp_path, Options("cpu", draw=False)))
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
 
 

@@ -33,7 +33,9 @@ def campaign(configs, small, tmp_path, monkeypatch):
         study = replace(study, truth=model.parameters.median())
         monkeypatch.setattr(commands, "_simulation", lambda *_: Simulation.of(flaky, "cpu"))
         run_job(
-            lambda job: commands.run_campaign(job, study, tmp_path, "cpu", None, retry, not retry)
+            lambda job: commands.run_campaign(
+                job, study, tmp_path, commands.Options("cpu", None, retry, not retry)
+            )
         )
         return flaky.bar, xr.load_datatree(tmp_path / "results.nc")
 
@@ -119,7 +121,11 @@ def test_chains_that_an_outage_stopped_go_on_when_told_to_retry(
         return healthy(values, device)
 
     def run(folder, retry=False):
-        run_job(lambda job: commands.run_campaign(job, study, folder, "cpu", None, retry, False))
+        run_job(
+            lambda job: commands.run_campaign(
+                job, study, folder, commands.Options("cpu", None, retry, False)
+            )
+        )
         return xr.load_datatree(folder / "results.nc")
 
     monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", longest_stretch)

@@ -43,8 +43,8 @@ def load(configs, data):
 
 
 def observed(problem):
-    data = problem.observations
-    return {problem.outputs[i]: value for i, value in zip(data.output, data.values, strict=True)}
+    data = problem.observations.likelihood
+    return {problem.outputs[i]: value for i, value in zip(data.output, data.observed, strict=True)}
 
 
 def test_only_dated_intervals_within_the_ages_are_data_and_a_hiatus_has_no_fractions(load):

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
+from stratcal.campaign.study import load_study
 from stratcal.store.progress import read_progress
 
 
@@ -138,13 +139,13 @@ def test_an_edited_input_file_reuses_no_run_and_undoing_it_reuses_all(
 def test_new_data_reuse_the_stored_runs(stratcal, configs, small, copy):
     change = ["observations.well.sites=['W2', 'W4']"]
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + change)
-    assert set(computed(copy)) <= {"fit", "swarms", "prediction"}
+    assert set(computed(copy)) <= {"fit", "misfit", "swarms", "prediction"}
     assert computed(copy)["prediction"] == 60
 
 
 def test_status_and_report_work_while_a_job_runs(command, stratcal, configs, small, copy):
     line = command(
-        "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=50000"]
+        "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=200000"]
     )
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
         assert any("training: started" in printed for printed in job.stdout)
@@ -159,7 +160,7 @@ def test_a_warned_job_keeps_its_work_and_exits_75(
     command, stratcal, configs, small, finished, tmp_path, ranks, warning
 ):
     arguments = "run", configs / "showcase.toml", "--out", tmp_path
-    line = command(*arguments, ranks=ranks, sets=[*small, "surrogate.runs=50000"])
+    line = command(*arguments, ranks=ranks, sets=[*small, "surrogate.runs=200000"])
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
         assert any("training: started" in printed for printed in job.stdout)
         refusal = stratcal(*arguments, sets=small, status=2).stderr
@@ -192,7 +193,7 @@ def test_a_finished_campaign_computes_nothing_again(stratcal, configs, small, fi
 def test_a_new_site_and_a_larger_design_need_only_the_added_runs(stratcal, configs, small, copy):
     changes = ["sites.at.W6={x_km=100, y_km=33}", "surrogate.runs=130"]
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + changes)
-    assert computed(copy) == {"training": 10, "fit": 1, "swarms": 3, "prediction": 60}
+    assert computed(copy) == {"training": 10, "fit": 1, "misfit": 1, "swarms": 3, "prediction": 60}
     assert "W6,thickness,167.0,94.0" in (copy / "predictions.csv").read_text()
 
 
@@ -202,18 +203,22 @@ def test_a_change_to_the_model_reuses_no_run(stratcal, configs, small, copy):
     assert not any(stage.reused for stage in read_progress(copy).stages)
 
 
-def test_predictions_are_percentiles_of_the_full_model(finished, showcase):
+def test_predictions_are_percentiles_of_the_full_model(finished, configs, small):
     with (finished / "predictions.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert list(rows[0]) == ["site", "quantity", "from", "to", "p05", "p50", "p95"]
     assert len(rows) == 5 * 11 * 5
     values = xr.load_datatree(finished / "results.nc")["calibration/parameters"].values
-    columns = showcase.problem.model.simulate(values, "cpu")["thickness"][..., 10, 10]
+    columns = load_study(configs / "showcase.toml", small).problem.model.simulate(values, "cpu")[
+        "thickness"
+    ][..., 10, 10]
     [whole] = (
         row for row in rows if list(row.values())[:4] == ["W3", "thickness", "167.0", "94.0"]
     )
     found = [float(whole[name]) for name in ("p05", "p50", "p95")]
-    np.testing.assert_allclose(found, np.percentile(columns.sum((1, 2)), [5, 50, 95]), atol=0.01)
+    np.testing.assert_allclose(
+        found, np.percentile(columns.sum((1, 2)), [5, 50, 95], method="weibull"), atol=0.01
+    )
 
 
 def test_calibration_improves_the_fit_and_screened_out_parameters_still_vary(finished):

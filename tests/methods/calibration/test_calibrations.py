@@ -3,11 +3,24 @@ import pickle
 import numpy as np
 import pytest
 
-from stratcal.methods.calibration import posterior_swarms
+from stratcal.methods.calibration import surrogate_posterior
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
-from stratcal.methods.calibration.posterior_swarms import PosteriorSwarms
+from stratcal.methods.calibration.posterior_swarms import posterior_swarms
+from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
 from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.methods.surrogate.terms import total_degree_terms
+from stratcal.problem.germs import from_normal
+
+
+class PosteriorSwarms:
+    """With the same face as the paper's swarms."""
+
+    def __init__(self, *problem):
+        self.posterior = SurrogatePosterior.of(*problem)
+
+    def calibrate(self, *search):
+        found = posterior_swarms(self.posterior, *search)
+        return found | {"germs": from_normal(found["normal"], self.posterior.response.bounded)}
 
 
 def linear_problem(inputs, strongest):
@@ -46,7 +59,7 @@ def test_the_ensemble_of_a_linear_gaussian_problem_is_its_posterior(inputs, stro
 
 
 def test_dropped_terms_widen_the_bands_instead_of_biasing_them(monkeypatch):
-    monkeypatch.setattr(posterior_swarms, "MAX_TERMS", 1)
+    monkeypatch.setattr(surrogate_posterior, "MAX_TERMS", 1)
     expansion = Expansion(np.zeros(2, bool), total_degree_terms(2, 1), np.array([[0.0], [3], [2]]))
     swarms = PosteriorSwarms(expansion, np.array([7.0]), np.eye(1))
     first = swarms.calibrate(1000, 10, 50, np.random.default_rng(0))["germs"][:, 0]
@@ -59,7 +72,7 @@ def calibration(request):
     def build(expansion, observed, error):
         errors = np.full(observed.size, error)
         if request.param == "paper":
-            return PaperSwarms(expansion, observed, errors, np.arange(observed.size) % 2)
+            return PaperSwarms.of(expansion, observed, errors, np.arange(observed.size) % 2)
         return PosteriorSwarms(expansion, observed, np.diag(errors**2))
 
     return build
@@ -93,7 +106,7 @@ def test_constant_data_leave_the_parameters_spread_within_their_bounds(calibrati
 def test_the_papers_misfit_is_equation_15():
     expansion, observed = quadratic(3, 10), np.linspace(-1, 2, 10) ** 3
     quantity = np.arange(10) // 6
-    swarms = PaperSwarms(expansion, observed, np.full(10, 1e-9), quantity)
+    swarms = PaperSwarms.of(expansion, observed, np.full(10, 1e-9), quantity)
     result = swarms.calibrate(3, 10, 5, np.random.default_rng(0))
     squares = (expansion(result["germs"]) - observed) ** 2
     expected = sum(
@@ -106,7 +119,7 @@ def test_the_papers_misfit_is_equation_15():
 def test_the_papers_swarms_stop_at_the_noise_level():
     expansion = quadratic(3, 40)
     observed = expansion(np.zeros((1, 3)))[0]
-    swarms = PaperSwarms(expansion, observed, np.full(40, 0.05), np.zeros(40, int))
+    swarms = PaperSwarms.of(expansion, observed, np.full(40, 0.05), np.zeros(40, int))
     result = swarms.calibrate(30, 20, 100, np.random.default_rng(0))
     stopped = result["iterations"] < 100
     assert 0 < stopped.sum() < 30

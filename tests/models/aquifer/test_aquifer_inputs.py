@@ -56,7 +56,7 @@ def test_measurements_that_the_prior_cannot_explain_are_refused(pose, write, row
 
 def test_a_well_without_data_is_named(pose, write):
     problem = pose(curves(file=write("pore_volumes,centre,corner", [(0, 0, 0), (1, 0.5, "")])))
-    assert problem.observations.values.tolist() == [0.5]
+    assert problem.observations.likelihood.observed.tolist() == [0.5]
     assert problem.remarks == ["Wells with no tracer data: corner."]
 
 
@@ -64,8 +64,8 @@ def test_blanks_are_skipped_and_data_between_the_steps_get_outputs(pose, write):
     flows = write("pore_volumes,Centre,corner", [(0.5, 0.1, ""), (2.345, 0.8, 0.9)])
     levels = write("name,x_km,y_km,head", [("p", 0.5, 0.5, 0.4), ("q", 0.1, 0.1, "")])
     problem = pose(curves(file=flows) | heads(file=levels))
-    data = problem.observations
-    found = dict(zip((problem.outputs[i].name for i in data.output), data.values, strict=True))
+    data = problem.observations.likelihood
+    found = dict(zip((problem.outputs[i].name for i in data.output), data.observed, strict=True))
     assert found == {"corner_2.345": 0.9, "centre_0.50": 0.1, "centre_2.345": 0.8, "p_head": 0.4}
     assert data.errors.tolist() == [0.03] * 3 + [0.01]
     assert len(problem.tabled) == 101
@@ -74,7 +74,7 @@ def test_blanks_are_skipped_and_data_between_the_steps_get_outputs(pose, write):
 def test_synthetic_data_wait_for_the_truth(pose):
     data = pose(curves(wells=["centre"]) | heads(at={"p": (0.5, 0.5)})).observations
     assert data.dataset == ["tracer"] * 50 + ["levels"]
-    assert np.isnan(data.values).all()
+    assert np.isnan(data.likelihood.observed).all()
 
 
 @pytest.mark.parametrize(

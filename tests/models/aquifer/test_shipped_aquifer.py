@@ -32,7 +32,7 @@ def test_the_coarse_model_is_near_them(shipped):
 
 
 def test_the_data_are_the_tabled_outputs_and_the_forecast_goes_on(shipped):
-    assert np.array_equal(shipped.observations.output, shipped.tabled)
+    assert np.array_equal(shipped.observations.likelihood.output, shipped.tabled)
     assert max(shipped.outputs[i].end for i in shipped.predicted) == 2
     assert shipped.model.settings.years_per_pore_volume == pytest.approx(5)
 

@@ -159,3 +159,9 @@ def test_a_plane_carries_its_supply_through_an_open_edge(basin, history, edge):
         history(basin(4, 4, open_edges=[edge], **settings))[1], plane, atol=0.02
     )
     assert history(basin(4, 4, open_edges=[feeder], **settings))[1].mean() > plane.mean() + 20
+
+
+def test_water_depth_is_the_mean_over_each_interval(basin):
+    model = basin(2, 1, ages=[4, 0], intervals=[4, 3, 0], layer_my=0.4, subsidence=10, sea_level=5)
+    depths = model.simulate(model.parameters.median(), "cpu")["water_depth"][0]
+    np.testing.assert_allclose(depths[:, 0, 0], [105 + 10 * 0.5, 105 + 10 * 2.5], atol=0.02)

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from stratcal.methods.calibration.equivalent_errors import equivalent_covariance
+from stratcal.problem.likelihood import Likelihood
+from stratcal.problem.noise import Noise
+
+DATA = np.arange(200)
+LINE = np.column_stack([np.ones(200), DATA / 200])
+TRUE = LINE @ [100, 50]
+
+
+def equivalent_errors(noise, observed):
+    likelihood = Likelihood(DATA, observed, np.ones(200), (noise,))
+    return np.sqrt(equivalent_covariance(likelihood, 0 * TRUE, 1e4 * LINE @ LINE.T).diagonal())
+
+
+def test_an_unknown_size_is_that_of_the_misfit_that_no_model_removes():
+    noise = np.random.default_rng(0).normal(0, 4, 200)
+    found = equivalent_errors(Noise(DATA, unknown_size=True), TRUE + noise)
+    np.testing.assert_allclose(found, noise.std(), rtol=0.03)
+
+
+def test_heavy_tails_set_an_outlier_aside():
+    observed = np.random.default_rng(0).normal(TRUE) + 60 * (DATA == 7)
+    found = equivalent_errors(Noise(DATA, tails=4), observed)
+    assert found[7] == pytest.approx(60 / np.sqrt(5), rel=0.05)
+    assert np.delete(found, 7).max() < 2
+
+
+def test_a_relative_error_goes_by_the_true_value_and_not_the_noisy_one():
+    observed = TRUE * np.random.default_rng(0).normal(1, 0.2, 200)
+    found = equivalent_errors(Noise(DATA, relative=0.2), observed)
+    np.testing.assert_allclose(found, 0.2 * TRUE, rtol=0.06)
