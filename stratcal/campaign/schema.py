@@ -13,6 +13,7 @@ from stratcal.models.aquifer.problem import aquifer_problem
 from stratcal.models.aquifer.schema import AquiferSettings
 from stratcal.models.basin.data_schema import DataSet as BasinData
 from stratcal.models.basin.data_schema import Sites
+from stratcal.models.basin.decision_schema import Decision, MapSettings, check_decisions
 from stratcal.models.basin.problem import basin_problem
 from stratcal.models.basin.schema import BasinSettings
 from stratcal.problem.model import Problem
@@ -133,9 +134,14 @@ class BasinConfig(Config):
     model: BasinSettings
     sites: Sites = Sites()
     observations: dict[str, BasinData] = {}
+    maps: MapSettings = MapSettings()
+    decisions: dict[str, Decision] = {}
 
     def problem(self) -> Problem:
-        return basin_problem(self.model, self.sites, self.observations)
+        problem = basin_problem(self.model, self.sites, self.observations)
+        sites = dict.fromkeys(output.site for output in problem.outputs if output.site)
+        check_decisions(self.maps, self.decisions, self.model, sites)
+        return problem
 
 
 class AquiferConfig(Config):
