@@ -36,7 +36,8 @@ def run_campaign(job: Job, study: Study, folder: Path, options: Options) -> list
     # Imported on the root alone, and only when there is something to label or draw.
     import xarray as xr
 
-    from stratcal.campaign.results import failures_group, result_groups
+    from stratcal.campaign.decisions import decision_groups
+    from stratcal.campaign.results import failures_group, fitting_members, result_groups
     from stratcal.store.results import FILE_NAME, write_netcdf, write_predictions
 
     config = study.config
@@ -47,6 +48,7 @@ def run_campaign(job: Job, study: Study, folder: Path, options: Options) -> list
             print("There are no [sites], so predictions.csv will be empty.", flush=True)
         outcome = conduct(study, runner)
         groups = result_groups(study, outcome)
+        groups |= decision_groups(study, runner, fitting_members(study.problem.model, outcome)[0])
         tree = xr.DataTree.from_dict(groups | failures_group(runner.failures))
         write_netcdf(folder / FILE_NAME, tree)
         write_predictions(folder / "predictions.csv", tree)
