@@ -17,6 +17,7 @@ CHAINS = 32
 WARM_UP_STEPS = 1000
 STRETCH = 2048
 KEPT_DRAWS = 16_384
+BUDGET_FACTOR = 10  # the budget is meant for the full model
 
 
 def surrogate_chains(
@@ -27,7 +28,8 @@ def surrogate_chains(
     likelihood = Likelihood(np.arange(size), posterior.target.astype(float), np.ones(size))
     workers = LocalWorkers(Target(posterior.respond, likelihood), posterior.inputs, seed)
     most = max(KEPT_DRAWS, 4 * members)
-    rule = replace(stopping, stretch=STRETCH, most_draws=most, spacing=1.5, variance=None)
+    budget = BUDGET_FACTOR * stopping.budget
+    rule = replace(stopping, budget=budget, stretch=STRETCH, most_draws=most, variance=None)
     found = sample(Shaped(starts, 1, CHAINS, WARM_UP_STEPS), workers, rule)
     draws = found.position.reshape(-1, posterior.inputs)
     normal, check = draws[np.linspace(0, len(draws) - 1, members).astype(int)], found.checks[-1]
