@@ -7,6 +7,7 @@ import numpy as np
 from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.wells import Well, read_wells
 from stratcal.models.basin.data_schema import MapData, WellData
+from stratcal.models.basin.files import sample_map
 from stratcal.models.basin.readings import Readings
 from stratcal.models.basin.schema import BasinSettings
 from stratcal.problem.observations import Datum
@@ -90,7 +91,7 @@ def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
     cells = numbers[first_y :: given.every, first_x :: given.every].ravel()
     values = np.full(grid.cells, np.nan)
     if given.file:
-        values = grid.sample(given, key)
+        values = sample_map(grid, given, key)
         cells = cells[np.isfinite(values[cells])]
         if not cells.size:
             raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from stratcal.arrays import Floats
-from stratcal.models.basin.schema import MapFile
+from stratcal.models.basin.file_schema import MapFile
 from stratcal.problem.noise import Noise
 from stratcal.problem.observations import ErrorSettings, along_each_site
 from stratcal.problem.outputs import Output

@@ -7,9 +7,8 @@ import numpy as np
 
 from stratcal.arrays import Floats, Ints, Mask
 from stratcal.errors import InputError
-from stratcal.formats.maps import read_map
 from stratcal.formats.sites import Site
-from stratcal.models.basin.schema import Edge, GridSettings, MapFile
+from stratcal.models.basin.schema import Edge, GridSettings
 
 EDGES: tuple[Edge, ...] = ("east", "west", "north", "south")  # in the order of the kernel's faces
 MOST_CELLS = 1_000_000
@@ -98,18 +97,3 @@ class Grid:
         i, j = np.flatnonzero(along_x > 1e-9), np.flatnonzero(along_y > 1e-9)
         cells = j[:, None] * self.settings.nx + i
         return cells.ravel(), np.outer(along_y[j], along_x[i]).ravel()
-
-    def sample(self, source: MapFile, key: str) -> Floats:
-        """A file's map at every cell's centre; NaN where it has no value."""
-        assert source.file
-        found, (x, y) = read_map(source.file, source.column), self.centres()
-        geographic = found.geographic
-        if geographic is None and source.coordinates is None:
-            raise InputError(
-                f"{key}: {source.file.name} does not say what its coordinates are; "
-                'add coordinates = "degrees" or coordinates = "km"'
-            )
-        if geographic or (geographic is None and source.coordinates == "degrees"):
-            x, y = self.projection(f"{key}: {source.file.name}")(x, y, inverse=True)
-            x = (x - found.x.mean() + 180) % 360 - 180 + found.x.mean()
-        return found.sample(x, y)

@@ -6,6 +6,7 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.errors import InputError
+from stratcal.models.basin.files import sample_map
 from stratcal.models.basin.grid import Grid
 from stratcal.models.basin.schema import MapOrNumber, MapSettings
 from stratcal.problem.fields import squared_exponential
@@ -55,7 +56,7 @@ def declare_map(
 
 
 def _whole_map(grid: Grid, settings: MapSettings, quantity: Quantity, key: str) -> Floats:
-    values, (x, y) = grid.sample(settings, key), grid.centres()
+    values, (x, y) = sample_map(grid, settings, key), grid.centres()
     if (bad := np.flatnonzero(~(values >= quantity.least))).size:
         where = f"at x = {x[bad[0]]:g} km, y = {y[bad[0]]:g} km"
         if np.isnan(values[bad[0]]):

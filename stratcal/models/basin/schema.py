@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
+from stratcal.models.basin.file_schema import CurveFile, MapFile
 from stratcal.problem.priors import Number, is_prior
-from stratcal.problem.schema import Count, InputFile, Positive, Section
+from stratcal.problem.schema import Count, Positive, Section
 
 T = TypeVar("T")
 Edge = Literal["east", "west", "north", "south"]
@@ -58,12 +59,6 @@ class RandomField(Section):
     terms: Annotated[Count, Field(le=1000)]
 
 
-class MapFile(Section):
-    file: InputFile | None = None
-    column: str | None = None
-    coordinates: Literal["km", "degrees"] | None = None  # for formats that do not say
-
-
 class MapSettings(MapFile):
     value: Number | None = None
     ramp: Ramp | None = None
@@ -87,11 +82,9 @@ MapOrNumber = Annotated[
 ]
 
 
-class Curve(Section):
-    file: InputFile
-    age_column: str | None = None
-    level_column: str | None = None
-    age_unit: Literal["Ma", "ka"] = "Ma"
+class Curve(CurveFile):
+    amplitude: Number = 1  # multiplies its swings about its mean over the model's ages
+    shift: Number = 0
 
 
 class Coefficients(Section):

@@ -8,7 +8,7 @@ import numpy as np
 
 from stratcal.arrays import Floats, Ints
 from stratcal.errors import InputError
-from stratcal.formats.curves import read_curve
+from stratcal.models.basin.files import curve_in_ma
 from stratcal.models.basin.schema import BasinSettings, Curve
 
 MOST_LAYERS = 20_000
@@ -56,8 +56,7 @@ def sea_level_knots(given: Curve | float, start: float, end: float) -> Floats:
     """Falling ages and their levels, cropped to the model's span."""
     if not isinstance(given, Curve):
         return np.array([[start, end], [given, given]])
-    ages, levels = read_curve(given.file, given.age_column, given.level_column)
-    ages = ages / (1000 if given.age_unit == "ka" else 1)
+    ages, levels = curve_in_ma(given)
     if ages[-1] < start or ages[0] > end:
         raise InputError(
             f"model.sea_level: {given.file.name} runs from {ages[-1]:g} to {ages[0]:g} Ma, but the "
