@@ -22,6 +22,9 @@ def records_dataset(basin: Basin, values: Floats, records: Arrays) -> xr.Dataset
             "water_depth": variable(
                 "member interval y x", records["water_depth"], "mean water depth", "m"
             ),
+            "outflow": variable(
+                "member lithology", records["outflow"], "volume lost by open edges", "km3"
+            ),
             "elevation": variable("member y x", records["elevation"], "final elevation", "m"),
         },
         coords=_axes(basin) | _spans("interval", edges),
@@ -31,11 +34,11 @@ def records_dataset(basin: Basin, values: Floats, records: Arrays) -> xr.Dataset
 def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
     """The setting, as the mean of the calibrated members, and the strata of the best one."""
     inputs, grid, timeline = basin.inputs, basin.grid, basin.timeline
-    thickness, elevation = basin.layers(values[best])
+    thickness, _, elevation = basin.strata(values[best])
     subsidence = basin.total_subsidence(values)
     source = np.zeros(grid.cells, int)
     for number, one in enumerate(inputs.sources, 1):
-        source[one.cells] = number
+        source[one.mouths[-1].cells[one.mouths[-1].shares(values[[best]])[0] > 0]] = number
     means = np.mean([inputs.elevation(values), subsidence], axis=1).reshape(2, *grid.shape)
     return xr.Dataset(
         {
@@ -47,7 +50,9 @@ def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
             "thickness": variable("layer lithology y x", thickness, "best member's thickness", "m"),
             "elevation": variable("y x", elevation, "best member's final elevation", "m"),
             "sea_level_age": variable("knot", basin.sea_level[0], "age", "Ma"),
-            "sea_level": variable("knot", basin.sea_level[1], "sea level", "m"),
+            "sea_level": variable(
+                "knot", basin.sea_levels(values).mean(axis=0), "mean sea level", "m"
+            ),
         },
         coords=_axes(basin) | _spans("layer", timeline.layers),
         attrs={"best_member": best},

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from stratcal.arrays import Floats, Ints, Mask
 from stratcal.errors import InputError
@@ -11,19 +12,14 @@ from stratcal.formats.sites import Site
 from stratcal.models.basin.schema import Edge, GridSettings
 
 EDGES: tuple[Edge, ...] = ("east", "west", "north", "south")  # in the order of the kernel's faces
-MOST_CELLS = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grid:
     settings: GridSettings
+    inside: Mask  # the cells that belong to the basin
 
     def __post_init__(self) -> None:
-        if self.cells > MOST_CELLS:
-            raise InputError(
-                f"model.grid: {self.cells:,} cells are more than the limit of {MOST_CELLS:,}; "
-                "use larger cells"
-            )
         for edge in self.settings.open_edges:
             if self.on_edge(edge).all():
                 raise InputError(
@@ -61,6 +57,20 @@ class Grid:
         along = x if edge in ("east", "west") else y
         return along == (along.max() if edge in ("east", "north") else along.min())
 
+    def first_from(self, edge: Edge) -> Ints:
+        """The first cell of the basin in each row or column, coming from this edge."""
+        lines = np.arange(self.cells).reshape(self.shape)
+        lines = lines if edge in ("east", "west") else lines.T
+        lines = lines[:, ::-1] if edge in ("east", "north") else lines
+        first = lines[np.arange(len(lines)), self.inside[lines].argmax(axis=1)]
+        return first[self.inside[first]]
+
+    def neighbours(self, edge: Edge) -> Mask:
+        """Which cells of the basin have another on this side."""
+        axis, step = int(edge in ("east", "west")), -1 if edge in ("east", "north") else 1
+        beside = np.roll(self.inside.reshape(self.shape), step, axis).ravel()
+        return self.inside & beside & ~self.on_edge(edge)
+
     def projection(self, needed_by: str) -> Any:
         """From degrees to km, keeping distance and bearing from the grid's centre."""
         if (centre := self.settings.centre) is None:
@@ -88,12 +98,33 @@ class Grid:
                 f"where the grid spans x = {west:g} to {east:g} and y = {south:g} to {north:g}; "
                 "correct its position, or enlarge model.grid"
             )
+        if not self.weights(x, y)[0].size:
+            raise InputError(
+                f"{site.place}: '{site.name}' lies outside the basin's outline, at x = {x:.1f}, "
+                f"y = {y:.1f} km; correct its position, or the outline"
+            )
         return x, y
 
     def weights(self, x: float, y: float) -> tuple[Ints, Floats]:
-        """The cells around a point, and their bilinear weights."""
-        along_x = np.maximum(1 - abs(np.clip(x, *self.x[[0, -1]]) - self.x) / self.dx, 0)
-        along_y = np.maximum(1 - abs(np.clip(y, *self.y[[0, -1]]) - self.y) / self.dx, 0)
-        i, j = np.flatnonzero(along_x > 1e-9), np.flatnonzero(along_y > 1e-9)
-        cells = j[:, None] * self.settings.nx + i
-        return cells.ravel(), np.outer(along_y[j], along_x[i]).ravel()
+        """The basin's cells around a point, and their bilinear weights."""
+        row = self.interpolation(np.array([x]), np.array([y]))
+        return row.indices, row.data
+
+    def interpolation(self, x: Floats, y: Floats) -> csr_array:
+        """The weights of the cells, with a row for each point."""
+        (i, across), (j, up) = (
+            _two_nearest((at - centres[0]) / self.dx, centres.size)
+            for at, centres in ((x, self.x), (y, self.y))
+        )
+        cells = (j[:, :, None] * self.settings.nx + i[:, None]).reshape(-1, 4)
+        weights = (up[:, :, None] * across[:, None]).reshape(-1, 4) * self.inside[cells]
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        points, corners = np.nonzero(weights)
+        return csr_array(
+            (weights[points, corners], (points, cells[points, corners])), (x.size, self.cells)
+        )
+
+
+def _two_nearest(position: Floats, count: int) -> tuple[Ints, Floats]:
+    below, share = np.divmod(np.clip(position, 0, count - 1).round(9), 1)
+    return np.c_[below, np.minimum(below + 1, count - 1)].astype(int), np.c_[1 - share, share]

@@ -9,10 +9,11 @@ import numpy as np
 from stratcal.errors import InputError, suggestion
 from stratcal.models.basin.grid import Grid
 from stratcal.models.basin.maps import UncertainMap, declare_map
-from stratcal.models.basin.schema import BasinSettings, Coefficients, Production
-from stratcal.models.basin.sources import Mix, SourceInputs, source_cells
+from stratcal.models.basin.schema import BasinSettings, Coefficients, Curve, Production, Source
+from stratcal.models.basin.sources import Mix, Mouth, SourceInputs, mouth_in_cells, mouth_on_edge
 from stratcal.problem.parameters import Parameters, Quantity, Uncertain
 from stratcal.problem.priors import Prior
+from stratcal.problem.schema import Section
 
 T = TypeVar("T")
 SUPPLY = Quantity("km3/My", "supply")
@@ -30,7 +31,25 @@ TRANSPORT = {
     "max_erosion": Quantity("m/My", "transport"),
     "flood_ratio": Quantity("1", "transport", least=1),
     "flood_time_fraction": Quantity("1", "transport", most=1),
+    "nq": Quantity("1", "transport", least=0.1, most=3),
+    "ns": Quantity("1", "transport", least=0.5, most=3),
 }
+ROCKS = {
+    "porosity": Quantity("1", "accommodation", most=0.95),
+    "decay_m": Quantity("m", "accommodation", least=10),
+    "grain_density": Quantity("kg/m3", "accommodation", least=1100, most=6000),
+}
+FLEXURE = {
+    "elastic_thickness_km": Quantity("km", "accommodation", most=300),
+    "mantle_density": Quantity("kg/m3", "accommodation", least=2900, most=4000),
+}
+STRETCH = {
+    "centre_km": Quantity("km", "supply", least=-np.inf),
+    "width_km": Quantity("km", "supply", least=1e-3),
+}
+RAIN = Quantity("mm/yr", "supply")
+BURIAL = Quantity("m", "accommodation")
+AMPLITUDE = Quantity("1", "accommodation")
 
 
 @dataclass(frozen=True)
@@ -48,12 +67,18 @@ class Inputs:
     sources: list[SourceInputs]
     producers: list[ProducerInputs]
     transport: dict[str, Uncertain]  # by lithology for the coefficients
-    nq: float
     reference_discharge: float
     basement: Mix
     elevation: UncertainMap
     subsidence: list[UncertainMap]
     subsidence_factor: Uncertain
+    uplift: list[UncertainMap]
+    rain: list[UncertainMap]  # empty if there is none
+    rocks: dict[str, Uncertain]  # by lithology
+    compacts: bool
+    later_burial: UncertainMap
+    flexure: Uncertain | None
+    sea_level: Uncertain  # its amplitude and shift
 
 
 class Declaration:
@@ -68,7 +93,6 @@ class Declaration:
             sources=[self.source(name) for name in settings.sources],
             producers=[self.producer(n, r.production) for n, r in rocks.items() if r.production],
             transport=self.transport(),
-            nq=settings.transport.nq,
             reference_discharge=settings.transport.reference_discharge,
             basement=self.mix(settings.basement, "basement", "model.basement"),
             elevation=self.map(settings.elevation, "elevation", ELEVATION, "model.elevation"),
@@ -78,6 +102,23 @@ class Declaration:
             subsidence_factor=self.series(
                 settings.subsidence_factor, "subsidence_factor", FACTOR, "model.subsidence_factor"
             ),
+            uplift=self.by_age(self.map, settings.uplift, "uplift", SUBSIDENCE, "model.uplift"),
+            rain=self.by_age(self.map, settings.rain, "rain", RAIN, "model.rain")
+            if settings.rain
+            else [],
+            rocks={word: self.rock_property(word) for word in ROCKS},
+            compacts=any(rock.porosity for rock in rocks.values()),
+            later_burial=self.map(
+                settings.later_burial, "later_burial", BURIAL, "model.later_burial"
+            ),
+            flexure=self.numbers(settings.flexure, FLEXURE, "", "model.flexure")
+            if settings.flexure
+            else None,
+            sea_level=self.numbers(
+                curve, {"amplitude": AMPLITUDE, "shift": ELEVATION}, "sea_level_", "model.sea_level"
+            )
+            if isinstance(curve := settings.sea_level, Curve)
+            else Uncertain.known(np.array([1.0, 0.0])),
         )
 
     def map(self, given: Any, name: str, quantity: Quantity, key: str) -> UncertainMap:
@@ -102,6 +143,57 @@ class Declaration:
     def series(self, given: Any, name: str, quantity: Quantity, key: str) -> Uncertain:
         return Uncertain.stack(self.by_age(self.parameters.declare, given, name, quantity, key))
 
+    def numbers(
+        self, table: Section, kinds: dict[str, Quantity], prefix: str, key: str
+    ) -> Uncertain:
+        declare = self.parameters.declare
+        return Uncertain.stack(
+            [
+                declare(getattr(table, word), prefix + word, kind, f"{key}.{word}")
+                for word, kind in kinds.items()
+            ]
+        )
+
+    def rock_property(self, word: str) -> Uncertain:
+        declared = []
+        for name in self.lithologies:
+            given, key = (
+                getattr(self.settings.lithologies[name], word),
+                f"model.lithologies.{name}.{word}",
+            )
+            # A rock without pores has no decay length, and any will do.
+            given = ROCKS[word].least if given is None else given
+            declared.append(self.parameters.declare(given, f"{name}_{word}", ROCKS[word], key))
+        return Uncertain.stack(declared)
+
+    def mouths(self, given: Source, name: str, key: str) -> list[Mouth]:
+        def each_age(value: Any, word: str) -> list[Any]:
+            return self.by_age(lambda one, *_: one, value, name, SUPPLY, f"{key}.{word}")
+
+        if given.cells:
+            places = given.cells if isinstance(given.cells[0], list) else tuple(given.cells)
+            return [
+                mouth_in_cells(one, self.grid, f"{key}.cells") for one in each_age(places, "cells")
+            ]
+        edges = each_age(given.edge, "edge")
+        stretches: list[Any] = [None] * len(edges)
+        if given.width_km is not None:
+            declared = (
+                self.by_age(
+                    self.parameters.declare,
+                    getattr(given, word),
+                    f"{name}_{word}",
+                    kind,
+                    f"{key}.{word}",
+                )
+                for word, kind in STRETCH.items()
+            )
+            stretches = [Uncertain.stack(pair) for pair in zip(*declared, strict=True)]
+        return [
+            mouth_on_edge(edge, stretch, self.grid, self.parameters, key)
+            for edge, stretch in zip(edges, stretches, strict=True)
+        ]
+
     def mix(self, given: dict[str, Any], owner: str, key: str) -> Mix:
         for name in given:
             if name not in self.lithologies:
@@ -123,7 +215,7 @@ class Declaration:
     def source(self, name: str) -> SourceInputs:
         given, key = self.settings.sources[name], f"model.sources.{name}"
         return SourceInputs(
-            source_cells(given, self.grid, key),
+            self.mouths(given, name, key),
             self.series(given.supply, f"{name}_supply", SUPPLY, f"{key}.supply"),
             self.mix(given.mix, name, f"{key}.mix"),
             self.series(given.water, f"{name}_water", WATER, f"{key}.water"),
@@ -150,7 +242,7 @@ class Declaration:
             word: Uncertain.stack([self.coefficient(word, name) for name in self.lithologies])
             for word in Coefficients.model_fields
         }
-        shared = ("max_erosion", "flood_ratio", "flood_time_fraction", "k_failure")
+        shared = ("max_erosion", "flood_ratio", "flood_time_fraction", "k_failure", "nq", "ns")
         return by_lithology | {word: self.coefficient(word, None) for word in shared}
 
     def coefficient(self, word: str, lithology: str | None) -> Uncertain:

@@ -26,6 +26,7 @@ class Sizes:
     ny: int
     ages: int
     layers: int
+    spans: int
     intervals: int
     lithologies: int
     producers: int
@@ -33,6 +34,9 @@ class Sizes:
     source_cells: int
     sea_level_knots: int
     open: bool
+    rains: bool
+    compacts: bool
+    flexes: bool
 
 
 @cache
@@ -40,11 +44,15 @@ def basin_kernel(sizes: Sizes) -> Kernel:
     real, cells = np.float32, padded(sizes.nx * sizes.ny)
     margined = cells + 2 * padded(sizes.nx)
     lithologies, producers, ages = sizes.lithologies, sizes.producers, sizes.ages
+    # A process that a basin lacks has empty fields, and the compiler then drops its code.
+    plate_y, plate_x = sizes.ny * sizes.flexes, sizes.nx * sizes.flexes
     member = record(
         elevation=(real, cells),
         inner_face=(real, FACES, cells),
         open_face=(real, FACES if sizes.open else 0, cells),
         subsidence=(real, ages, cells),
+        rain=(real, ages * sizes.rains, cells),  # in units of Qw
+        later_burial=(real, cells * sizes.compacts),
         zone=(real, producers, cells),
         row=(np.uint8, sizes.nx),  # only its size is read: a constant for the compiler
         source_cell=(np.int32, sizes.source_cells),
@@ -56,20 +64,30 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         k_failure=(real,),
         critical_drop=(real, lithologies),
         nq=(real,),
+        ns=(real,),
+        slope_per_drop=(real,),
         max_erosion=(real,),
         basement=(real, lithologies),
         growth=(real, ages, producers),
         tolerance=(real, producers),
         knot_depth=(real, producers, sizes.depth_knots),
         knot_gradient=(real, producers, sizes.depth_knots - 1),
-        layer_age=(np.int32, sizes.layers),
+        porosity=(real, lithologies),
+        halvings_per_m=(real, lithologies),  # of the porosity
+        weight=(real, lithologies),
+        compliance=(real, plate_y, plate_x),  # by mode
+        cosines_y=(real, 2, plate_y, plate_y),  # by mode and cell, and then transposed
+        cosines_x=(real, 2, plate_x, plate_x),
+        nearest_inside=(np.int32, plate_y * plate_x),
+        span_age=(np.int32, sizes.spans),
+        span_layer=(np.int32, sizes.spans),
         layer_interval=(np.int32, sizes.layers),
-        layer_share=(real, sizes.layers),  # of its interval's duration
-        layer_edges=(np.float64, sizes.layers + 1),
+        span_share=(real, 2, sizes.spans),  # of its interval's duration, and of its layer's
+        span_edges=(np.float64, sizes.spans + 1),
         sea_level=(np.float64, 2, sizes.sea_level_knots),  # falling ages, and levels
         first_step=(np.float64, ages),
         longest_step=(np.float64, ages),
-        shortest_step=(np.float64,),
+        most_steps=(np.float64,),
         stream_number=(np.float64,),
         tolerated_jolt=(np.float64,),
     )
@@ -90,20 +108,36 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         deposition=(real, cells),
         clear_growth=(real, producers, cells),
         # Small steps added straight to z would round the same way each time.
-        layer_start=(real, cells),
+        span_start=(real, cells),
         rise=(real, cells),
+        sinking=(real, cells),
         fresh=(real, lithologies, cells),  # the layer being laid down
         bed=(real, lithologies, cells),  # the first one under it that is not empty
         last_gain=(real, cells),
         jolts=(real, cells),  # squared changes of the gain from step to step, summed
         stiffness=(real, cells),
+        open_drops=(real, 2 * sizes.open, cells),
+        lost=(real, lithologies * sizes.open, cells),  # by open edges, in this span
+        datum=(real, cells),  # where tectonics alone would have the first surface
+        # By compaction and flexure: in all, in the last span, and as far as it has been applied.
+        room_due=(real, cells),
+        room_gained=(real, cells),
+        room_made=(real, cells),
+        laid=(real, lithologies, cells),
+        depth=(real, cells),
+        shrinkage=(real, cells),
         bed_index=(np.int32, cells),
         stack=(real, sizes.layers + 1, lithologies, cells),  # the basement, then the layers
+        deepest=(real, (sizes.layers + 1) * sizes.compacts, cells),  # that each has ever lain
+        water_depth=(real, sizes.layers, cells),
+        plate=(real, 2, plate_y, plate_x),
     )
     result = record(
         thickness=(real, sizes.intervals, lithologies, cells),
         elevation=(real, cells),
         water_depth=(real, sizes.intervals, cells),  # the mean over time; negative on land
-        too_stiff=(np.uint8,),
+        outflow=(real, lithologies, cells),
+        steps=(np.float64,),  # taken, or else foreseen
+        too_costly=(np.uint8,),
     )
     return Kernel(simulate, member, work, result, lanes=cells)

@@ -13,6 +13,8 @@ from stratcal.problem.fields import squared_exponential
 from stratcal.problem.parameters import Parameters, Quantity, Uncertain
 from stratcal.problem.priors import STANDARD_NORMAL
 
+MOST_FIELD_BYTES = 4e8
+
 
 @dataclass(frozen=True)
 class UncertainMap:
@@ -47,6 +49,12 @@ def declare_map(
     else:
         patterns, weights = [_whole_map(grid, settings, quantity, key)], [Uncertain.known(1)]
     if field := settings.random_field:
+        if (needed := 8 * field.terms * grid.cells) > MOST_FIELD_BYTES:
+            raise InputError(
+                f"{key}.random_field.terms: {field.terms:,} terms on {grid.cells:,} cells need "
+                f"{needed / 1e9:.1f} GB, more than the limit of {MOST_FIELD_BYTES / 1e9:g} GB; "
+                "use fewer"
+            )
         length, score = field.length_km, Quantity("1", quantity.group, least=-np.inf)
         modes = squared_exponential(grid.x, grid.y, length, length, field.terms).patterns
         for number, mode in enumerate(modes, 1):
@@ -57,15 +65,15 @@ def declare_map(
 
 def _whole_map(grid: Grid, settings: MapSettings, quantity: Quantity, key: str) -> Floats:
     values, (x, y) = sample_map(grid, settings, key), grid.centres()
-    if (bad := np.flatnonzero(~(values >= quantity.least))).size:
+    if (bad := np.flatnonzero(grid.inside & ~(values >= quantity.least))).size:
         where = f"at x = {x[bad[0]]:g} km, y = {y[bad[0]]:g} km"
         if np.isnan(values[bad[0]]):
             raise InputError(
-                f"{key}: {settings.file} has no value {where}; the map must cover the whole grid, "
+                f"{key}: {settings.file} has no value {where}; the map must cover the whole basin, "
                 "so fill its holes, extend it, or change model.grid"
             )
         raise InputError(
             f"{key}: {settings.file} holds {values[bad[0]]:g} {where}; "
             f"make it {quantity.describe_limits()}"
         )
-    return values
+    return np.where(grid.inside, values, 0.0)

@@ -9,6 +9,7 @@ from stratcal.models.basin.file_schema import CurveFile, MapFile
 from stratcal.problem.priors import Number, is_prior
 from stratcal.problem.schema import Count, Positive, Section
 
+MOST_CELLS = 1_000_000
 T = TypeVar("T")
 Edge = Literal["east", "west", "north", "south"]
 
@@ -43,6 +44,18 @@ class GridSettings(Section):
     corner_km: tuple[float, float] = (0, 0)  # x and y of the south-west corner
     centre: LonLat | None = None
     open_edges: list[Edge] = []
+    mask: MapFile | None = None  # 1 inside the basin, and 0 or a hole outside
+    outline_km: Annotated[list[tuple[float, float]], Field(min_length=3)] | None = None
+    coarsening: Annotated[Count, Field(ge=2, le=32)] = 2  # cells to a side of a first stage's
+
+    @model_validator(mode="after")
+    def _is_within_the_limit(self) -> Self:
+        if (cells := self.nx * self.ny) > MOST_CELLS:
+            raise ValueError(
+                f"{cells:,} cells are more than the limit of {MOST_CELLS:,}, and would need "
+                f"{cells * 4 / 1e6:,.0f} MB for each layer and lithology; use larger cells"
+            )
+        return self
 
 
 class Ramp(Section):
@@ -100,7 +113,8 @@ class Coefficients(Section):
 class Transport(Coefficients):
     max_erosion: Number
     reference_discharge: Positive = 1  # m3/s for each km of width, at which Qw is 1
-    nq: Annotated[float, Field(gt=0, le=3)] = 1.5
+    nq: Number = 1.5
+    ns: Number = 1
     flood_ratio: Number = 1
     flood_time_fraction: Number = 0
     k_failure: Number = 0
@@ -124,20 +138,50 @@ class Production(Section):
 
 class Lithology(Coefficients):
     production: Production | None = None
+    porosity: Number = 0  # when it is laid down
+    decay_m: Number | None = None  # the burial that leaves 1/e of that
+    grain_density: Number = 2650  # kg/m3
+
+    @model_validator(mode="after")
+    def _has_a_whole_law(self) -> Self:
+        if bool(self.porosity) != (self.decay_m is not None):
+            raise ValueError("compaction needs both porosity and decay_m, such as 0.49 and 3700")
+        return self
+
+
+class Flexure(Section):
+    elastic_thickness_km: Number  # 0 for Airy's isostasy
+    mantle_density: Number = 3300  # kg/m3
+
+
+Cells = Annotated[list[tuple[int, int]], Field(min_length=1)]
+
+
+def _is_by_age(cells: Any) -> bool:
+    is_nested = isinstance(cells, list) and cells and isinstance(cells[0], list) and cells[0]
+    return bool(is_nested) and isinstance(cells[0][0], list | tuple)
 
 
 class Source(Section):
-    cells: Annotated[list[tuple[int, int]], Field(min_length=1)] | None = None
-    edge: Edge | None = None
-    span_km: tuple[float, float] | None = None  # of x or y along the edge; all of it if left out
+    cells: (
+        Annotated[
+            Annotated[Cells, Tag("<one>")] | Annotated[list[Cells], Tag("<list>")],
+            Discriminator(lambda value: "<list>" if _is_by_age(value) else "<one>"),
+        ]
+        | None
+    ) = None
+    edge: PerAge[Edge] | None = None
+    centre_km: PerAge[Number] | None = None  # x or y along the edge; all of it if left out
+    width_km: PerAge[Number] | None = None
     supply: PerAge[Number]
     mix: dict[str, OrRest[PerAge[Number]]]
     water: PerAge[Number] = 0
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
-        if self.given("cells", "edge", "span_km") not in (["cells"], ["edge"], ["edge", "span_km"]):
-            raise ValueError("place a source by cells, or else by edge with an optional span_km")
+        stretch = ["edge", "centre_km", "width_km"]
+        if self.given("cells", *stretch) not in (["cells"], ["edge"], stretch):
+            raise ValueError("place a source by cells, by edge, or by edge, centre_km and width_km")
         return self
 
 
@@ -151,6 +195,11 @@ class BasinSettings(Section):
     elevation: MapOrNumber
     subsidence: PerAge[MapOrNumber]
     subsidence_factor: PerAge[Number] = 1
+    uplift: PerAge[MapOrNumber] = 0
+    rain: PerAge[MapOrNumber] = 0  # what runs off, in mm/yr
+    later_burial: MapOrNumber = 0  # m of rock that now lie over the model's
+    flexure: Flexure | None = None
+    most_minutes: Positive = 60  # that one run may need on one core
     sea_level: Annotated[
         Annotated[Curve, Tag("<curve>")] | Annotated[float, Tag("<level>")],
         Discriminator(lambda value: "<curve>" if isinstance(value, dict | Curve) else "<level>"),
@@ -164,4 +213,6 @@ class BasinSettings(Section):
     def _names_no_lithology_like_a_quantity(self) -> Self:
         for name in self.lithologies.keys() & {"thickness", "elevation", "water_depth"}:
             raise ValueError(f"'{name}' names an output; call that lithology something else")
+        if self.later_burial and not any(one.porosity for one in self.lithologies.values()):
+            raise ValueError("later_burial acts by compaction; give the lithologies a porosity")
         return self

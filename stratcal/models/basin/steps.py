@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from stratcal.arrays import Floats
 from stratcal.models.basin.grid import Grid
+from stratcal.models.basin.kernel.transport import FLATTEST
 
 FEWEST_STEPS = 9000  # in a run, so that the one-step lag between neighbours is of no account
-MOST_CELL_STEPS = 1e12  # in a run: more than an hour on one core
 CREEP_NUMBER = 0.2  # K dt / dx^2; explicit diffusion on four faces is unstable above 0.25
 STREAM_NUMBER = 1.0  # the same in the stiffest cell, where the erosion limit keeps swings small
 GROWTH_NUMBER = 0.08  # the relative change of a growth rate in one step, through its own shoaling
@@ -22,7 +22,7 @@ USUAL_RELIEF = 1000.0  # m; in a thinner basin the lengths above shrink in propo
 
 
 def fill_step_bounds(members: NDArray[Any], grid: Grid, scale: float) -> None:
-    duration = members["layer_edges"][:, 0] - members["layer_edges"][:, -1]
+    duration = members["span_edges"][:, 0] - members["span_edges"][:, -1]
     thinness = np.minimum(_relief(members, grid, duration) / USUAL_RELIEF, 1)
     creep = members["ks"].max(axis=(1, 2)) + members["k_failure"]
     response = abs(members["knot_gradient"]).max(axis=2, initial=0) * members["zone"].max(axis=2)
@@ -35,22 +35,30 @@ def fill_step_bounds(members: NDArray[Any], grid: Grid, scale: float) -> None:
         ]
     )
     steps_per_my = np.maximum(all_ages[:, None], growth / GROWTH_NUMBER)
-    at_mouths = members["water"].max(axis=2, initial=0) ** members["nq"][:, None]
+    water = members["water"].max(axis=2, initial=0)
+    if members["rain"].size:
+        water = water + members["rain"].sum(axis=2) / min(grid.shape)
+    at_mouths = water ** members["nq"][:, None] * _slope_factor(members, grid)[:, None]
     streams = members["kw"].max(axis=(1, 2))[:, None] * at_mouths
     members["longest_step"] = scale / steps_per_my
     members["first_step"] = scale / np.maximum(steps_per_my, streams / CREEP_NUMBER)
-    members["shortest_step"] = duration * grid.cells / MOST_CELL_STEPS
-    members["stream_number"] = scale * STREAM_NUMBER
+    members["stream_number"] = scale * STREAM_NUMBER / np.maximum(members["ns"], 1)
     members["tolerated_jolt"] = scale * JOLT * thinness
+
+
+def _slope_factor(members: NDArray[Any], grid: Grid) -> Floats:
+    """The most that the power of the slope can add to a river's stiffness at the start."""
+    steepest = np.ptp(members["elevation"], axis=1) * members["slope_per_drop"]
+    return np.where(members["ns"] > 1, np.maximum(steepest, 1e-3), FLATTEST) ** (members["ns"] - 1)
 
 
 def _relief(members: NDArray[Any], grid: Grid, duration: Floats) -> Floats:
     """The vertical scale of what happens in a run, in m."""
     subsidence = abs(members["subsidence"]).sum(axis=2).mean(axis=1)
     supply = members["supply"].sum(axis=(2, 3)).mean(axis=1)
-    heights = np.ptp(members["elevation"][:, : grid.cells], axis=1)
+    heights = np.ptp(members["elevation"][:, : grid.cells][:, grid.inside], axis=1)
     tides = np.ptp(members["sea_level"][:, 1], axis=1)
-    return np.maximum((subsidence + supply) * duration / grid.cells + heights + tides, 1)
+    return np.maximum((subsidence + supply) * duration / grid.inside.sum() + heights + tides, 1)
 
 
 def _sea_speed(members: NDArray[Any]) -> Floats:

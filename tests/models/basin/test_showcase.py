@@ -75,7 +75,7 @@ def test_a_member_gives_the_same_bits_in_any_batch(showcase):
 
 def test_the_layers_of_one_member_add_up_to_its_record(showcase):
     model = showcase.problem.model
-    layers, elevation = model.layers(showcase.truth[0])
+    layers, _, elevation = model.strata(showcase.truth[0])
     record = model.simulate(showcase.truth, "cpu")
     assert layers.shape == (146, 5, 16, 16)
     np.testing.assert_allclose(layers[15:29].sum(0), record["thickness"][0, 1], atol=1e-3)

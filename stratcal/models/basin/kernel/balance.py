@@ -28,7 +28,7 @@ def find_deposition(cells: Record) -> None:
         cells.deposition[i] = max(rate + (load + NUDGE) * (load - ONE) / slope, least)
 
 
-def settle(member: Record, cells: Record, age: int, dt: float) -> bool:
+def settle(member: Record, cells: Record, dt: float) -> bool:
     """Deposit or erode, subside, and release the rest. True if this lane cut through a bed.
 
     A lithology is split between the cell and its faces as D is to the capacities, so its mass is
@@ -65,7 +65,7 @@ def settle(member: Record, cells: Record, age: int, dt: float) -> bool:
             cells.per_land_drop[k, here] *= concentration
             cells.per_sea_drop[k, here] *= concentration
         gain = rate * load - stripped * thickness * per_step
-        cells.rise[i] += (gain - member.subsidence[age, i]) * dt
+        cells.rise[i] += (gain - cells.sinking[i]) * dt
         cells.jolts[i] += (gain - cells.last_gain[i]) ** 2
         cells.last_gain[i] = gain
     return cut_through

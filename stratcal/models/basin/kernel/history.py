@@ -1,12 +1,19 @@
-"""One member's history, step by step."""
+"""One member's history, step by step. A span is a layer, or a part of one."""
 
 from stratcal.backends.primitives import Record, barrier, real
 from stratcal.models.basin.kernel.balance import find_deposition, settle
-from stratcal.models.basin.kernel.pace import next_stretch, rescale_outflow, safe_step
+from stratcal.models.basin.kernel.loading import measure_load, set_sinking, settle_for_good
+from stratcal.models.basin.kernel.pace import (
+    is_too_costly,
+    next_stretch,
+    rescale_outflow,
+    safe_step,
+)
 from stratcal.models.basin.kernel.production import STEPS_PER_SOUNDING, produce, sound_depths
 from stratcal.models.basin.kernel.strata import (
     bury,
     drop_load,
+    end_span,
     expose_older_beds,
     lay_basement,
     move_surface,
@@ -14,6 +21,8 @@ from stratcal.models.basin.kernel.strata import (
     sum_intervals,
 )
 from stratcal.models.basin.kernel.transport import (
+    count_outflow,
+    feed_rain,
     feed_sources,
     find_capacities,
     receive,
@@ -24,17 +33,17 @@ from stratcal.models.basin.kernel.transport import (
 
 def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> None:
     lay_basement(member, cells)
-    knot, age, longest, dt = 0, -1, member.first_step[0], real(0)
-    for layer in range(member.layer_age.size):
-        if member.layer_age[layer] != age:
-            age = member.layer_age[layer]
+    knot, age, taken, spans = 0, -1, 0, member.span_age.size
+    longest, dt = member.first_step[0], real(0)
+    for span in range(spans):
+        if member.span_age[span] != age:
+            age = member.span_age[span]
             longest = min(longest, member.first_step[age])
-        now, finished, first_knot = member.layer_edges[layer], False, knot
+        set_sinking(member, cells, span, age)
+        now, end, first_knot = member.span_edges[span], member.span_edges[span + 1], knot
+        finished = False
         while not finished:
-            if longest < member.shortest_step:
-                result.too_stiff = True
-                return
-            steps, length, finished = next_stretch(now - member.layer_edges[layer + 1], longest)
+            steps, length, finished = next_stretch(now - end, longest)
             rescale_outflow(cells, dt / real(length))
             dt = real(length)
             for number in range(steps):
@@ -44,12 +53,22 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
             longest = min(
                 safe_step(member, cells, longest, length, steps), member.longest_step[age]
             )
-        if layer == member.layer_age.size - 1:
+            taken += steps
+            if is_too_costly(member, result, taken, now):
+                result.too_costly = True
+                return
+        if span == spans - 1:
+            barrier()
             receive(member, cells)
             drop_load(cells, dt)
-        middle = 0.5 * (member.layer_edges[layer] + member.layer_edges[layer + 1])
-        note_water_depth(member, cells, result, layer, sea_level_at(member, middle, first_knot)[1])
-        bury(cells, layer)
+        layer, middle = member.span_layer[span], 0.5 * (member.span_edges[span] + end)
+        note_water_depth(member, cells, result, span, sea_level_at(member, middle, first_knot)[1])
+        end_span(cells, result, layer)
+        if cells.deepest.size or cells.plate.size:
+            measure_load(member, cells, layer)
+        if span == spans - 1 or member.span_layer[span + 1] != layer:
+            bury(cells, layer)
+    settle_for_good(member, cells, member.span_layer[-1])
     sum_intervals(member, cells, result)
 
 
@@ -60,6 +79,8 @@ def step(member: Record, cells: Record, age: int, sea_level: float, dt: float, s
     barrier()
     feed_sources(member, cells, age)
     barrier()
+    if member.rain.size:
+        feed_rain(member, cells, age, sea_level)
     if sound:
         sound_depths(member, cells, age, sea_level)
     produce(member, cells)
@@ -67,8 +88,10 @@ def step(member: Record, cells: Record, age: int, sea_level: float, dt: float, s
     stream_power(member, cells)
     find_capacities(member, cells)
     find_deposition(cells)
-    if settle(member, cells, age, dt):
+    if settle(member, cells, dt):
         expose_older_beds(cells)
+    if member.open_face.size:
+        count_outflow(cells, dt)
 
 
 def sea_level_at(member: Record, age: float, knot: int) -> tuple[int, float]:

@@ -7,6 +7,7 @@ from stratcal.models.basin.kernel.common import TINY, ZERO, margin
 
 STRETCH = 20  # steps between two looks at the pace
 ALMOST_ONE = 0.999
+PATIENCE = 0.02  # of the steps that a run may take
 QUICKEST_GROWTH, QUICKEST_CUT, DAMPING = 1.2, 0.5, 0.3
 
 
@@ -48,3 +49,10 @@ def rescale_outflow(cells: Record, factor: float) -> None:
         for i in range(lane, cells.rise.size, lanes):
             cells.per_land_drop[k, i + margin(cells)] *= factor
             cells.per_sea_drop[k, i + margin(cells)] *= factor
+
+
+def is_too_costly(member: Record, result: Record, taken: int, now: float) -> bool:
+    """Goes by the pace so far, once that can be judged, so that a hopeless run ends early."""
+    share = (member.span_edges[0] - now) / (member.span_edges[0] - member.span_edges[-1])
+    result.steps = taken / share
+    return taken > PATIENCE * member.most_steps and taken > share * member.most_steps

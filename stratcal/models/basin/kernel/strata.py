@@ -9,7 +9,7 @@ BASEMENT_THICKNESS = real(1e7)  # m, so that it erodes like any bed and never ru
 def lay_basement(member: Record, cells: Record) -> None:
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
-        cells.layer_start[i] = member.elevation[i]
+        cells.span_start[i] = cells.datum[i] = member.elevation[i]
         for k in range(cells.bed.shape[0]):
             cells.bed[k, i] = member.basement[k] * BASEMENT_THICKNESS
 
@@ -17,7 +17,7 @@ def lay_basement(member: Record, cells: Record) -> None:
 def move_surface(cells: Record) -> None:
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
-        cells.z[i + margin(cells)] = cells.layer_start[i] + cells.rise[i]
+        cells.z[i + margin(cells)] = cells.span_start[i] + cells.rise[i]
 
 
 def thickness_at(layer: Record, i: int) -> float:
@@ -48,29 +48,44 @@ def drop_load(cells: Record, dt: float) -> None:
 
 
 def note_water_depth(
-    member: Record, cells: Record, result: Record, layer: int, sea_level: float
+    member: Record, cells: Record, result: Record, span: int, sea_level: float
 ) -> None:
-    """Halfway through the fresh layer."""
+    """Halfway through the span."""
+    lane, lanes = team()
+    layer = member.span_layer[span]
+    in_interval, in_layer = (
+        result.water_depth[member.layer_interval[layer]],
+        cells.water_depth[layer],
+    )
+    for i in range(lane, cells.rise.size, lanes):
+        depth = sea_level - (cells.span_start[i] + real(0.5) * cells.rise[i])
+        in_interval[i] += member.span_share[0, span] * depth
+        in_layer[i] += member.span_share[1, span] * depth
+
+
+def end_span(cells: Record, result: Record, layer: int) -> None:
+    """Brings the stack up to date, and moves small sums into large ones."""
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
-        depth = sea_level - (cells.layer_start[i] + real(0.5) * cells.rise[i])
-        result.water_depth[member.layer_interval[layer], i] += member.layer_share[layer] * depth
+        for k in range(cells.fresh.shape[0]):
+            cells.stack[cells.bed_index[i], k, i] = cells.bed[k, i]
+            cells.stack[layer + 1, k, i] = cells.fresh[k, i]
+        for k in range(cells.lost.shape[0]):
+            result.outflow[k, i] += cells.lost[k, i]
+            cells.lost[k, i] = ZERO
+        cells.span_start[i] += cells.rise[i]
+        cells.rise[i] = ZERO
 
 
 def bury(cells: Record, layer: int) -> None:
     """Close the fresh layer. Where it holds anything, it becomes the bed."""
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
-        laid = thickness_at(cells.fresh, i) > ZERO
-        for k in range(cells.fresh.shape[0]):
-            cells.stack[cells.bed_index[i], k, i] = cells.bed[k, i]
-            if laid:
-                cells.bed[k, i] = cells.stack[layer + 1, k, i] = cells.fresh[k, i]
-                cells.fresh[k, i] = ZERO
-        if laid:
+        if thickness_at(cells.fresh, i) > ZERO:
             cells.bed_index[i] = layer + 1
-        cells.layer_start[i] += cells.rise[i]
-        cells.rise[i] = ZERO
+            for k in range(cells.fresh.shape[0]):
+                cells.bed[k, i] = cells.fresh[k, i]
+                cells.fresh[k, i] = ZERO
 
 
 def sum_intervals(member: Record, cells: Record, result: Record) -> None:
@@ -81,4 +96,4 @@ def sum_intervals(member: Record, cells: Record, result: Record) -> None:
             for i in range(lane, cells.rise.size, lanes):
                 result.thickness[interval, k, i] += cells.stack[layer + 1, k, i]
     for i in range(lane, cells.rise.size, lanes):
-        result.elevation[i] = cells.layer_start[i]
+        result.elevation[i] = cells.span_start[i]

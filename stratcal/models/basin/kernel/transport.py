@@ -13,6 +13,9 @@ from stratcal.models.basin.kernel.common import (
     flushed,
     margin,
 )
+from stratcal.models.basin.kernel.powers import exp2, log2
+
+FLATTEST = real(1e-6)  # or, with a power of the slope under 1, a flat would be infinitely stiff
 
 
 def receive(member: Record, cells: Record) -> None:
@@ -55,6 +58,14 @@ def feed_sources(member: Record, cells: Record, age: int) -> None:
             cells.inflow[k, i] += member.supply[age, source, k]
 
 
+def feed_rain(member: Record, cells: Record, age: int, sea_level: float) -> None:
+    """It runs off land alone, and in full from a metre above the sea."""
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        emerged = min(max(cells.z[i + margin(cells)] - sea_level, ZERO), ONE)
+        cells.water[i] += member.rain[age, i] * emerged
+
+
 def route_water(member: Record, cells: Record, sea_level: float) -> None:
     """Measure the drops to the lower neighbours, and share the water in proportion to them."""
     lane, lanes = team()
@@ -63,16 +74,22 @@ def route_water(member: Record, cells: Record, sea_level: float) -> None:
         z = cells.z[here]
         height = max(z - sea_level, ZERO)
         on_land, total, squares = ZERO, ZERO, TINY
+        open_land, open_total = ZERO, ZERO
         for face in range(4):
             step = across(member, face)
             drop = max(z - cells.z[here + step], ZERO) * member.inner_face[face, i]
             cells.land_drop[face, here] = min(drop, height)
             cells.sea_drop[face, here] = drop - min(drop, height)
             if member.open_face.size:  # the slope goes on beyond it, and nobody receives
-                drop += max(cells.z[here - step] - z, ZERO) * member.open_face[face, i]
+                beyond = max(cells.z[here - step] - z, ZERO) * member.open_face[face, i]
+                open_land += min(beyond, height)
+                open_total += beyond
+                drop += beyond
             on_land += min(drop, height)
             total += drop
             squares += drop * drop
+        if member.open_face.size:
+            cells.open_drops[LAND, i], cells.open_drops[SEA, i] = open_land, open_total - open_land
         per_drop = flushed(cells.water[i] / (total + TINY))
         cells.water_per_drop[here] = per_drop
         cells.all_land_drops[i] = on_land
@@ -83,12 +100,14 @@ def route_water(member: Record, cells: Record, sea_level: float) -> None:
 
 def stream_power(member: Record, cells: Record) -> None:
     lane, lanes = team()
-    if member.nq == real(1.5):  # a square root vectorises, a general power does not
+    if member.nq == real(1.5) and member.ns == ONE:  # the usual powers have quicker ways
         for i in range(lane, cells.rise.size, lanes):
             cells.water[i] *= math.sqrt(cells.water[i])
-    elif member.nq != ONE:
+    elif member.nq != ONE or member.ns != ONE:
         for i in range(lane, cells.rise.size, lanes):
-            cells.water[i] **= member.nq
+            slope = max(cells.steepest_drop[i] * member.slope_per_drop, FLATTEST)
+            power = member.nq * log2(cells.water[i] + TINY) + (member.ns - ONE) * log2(slope)
+            cells.water[i] = exp2(power) if cells.water[i] > ZERO else ZERO
 
 
 def find_capacities(member: Record, cells: Record) -> None:
@@ -106,3 +125,12 @@ def find_capacities(member: Record, cells: Record) -> None:
             cells.capacity[k, i] = (
                 cells.all_land_drops[i] * dry + cells.all_sea_drops[i] * wet + TINY
             )
+
+
+def count_outflow(cells: Record, dt: float) -> None:
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        here, land, sea = i + margin(cells), cells.open_drops[LAND, i], cells.open_drops[SEA, i]
+        for k in range(cells.lost.shape[0]):
+            rate = land * cells.per_land_drop[k, here] + sea * cells.per_sea_drop[k, here]
+            cells.lost[k, i] += rate * dt
