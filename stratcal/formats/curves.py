@@ -1,42 +1,47 @@
 """A quantity against age, such as sea level."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.errors import InputError
-from stratcal.formats.decimals import is_number
-from stratcal.formats.header import Header, name_key
+from stratcal.formats.header import name_key
+from stratcal.formats.headerless import first_numbers, named, names_above
+from stratcal.formats.measures import Measure
+from stratcal.formats.source import Source, as_source
 from stratcal.formats.table import Table, read_table
-from stratcal.formats.text import (
-    COMMENT,
-    MAX_LINES_ABOVE_DATA,
-    SEPARATORS,
-    SPACES,
-    Line,
-    place,
-    read_lines,
-    split_line,
-    without_comments,
-)
+from stratcal.formats.units import AGES, unit_in
 
-_NAME_THE_COLUMNS = "give two columns, age then value, or name the age column and the value column"
+_NAME_THE_COLUMNS = (
+    "give two columns, age then value, or name the age column and the value column "
+    "with age_column and level_column"
+)
+_AGE = Measure(("age",), AGES, "age_unit", "age_column")
+
+
+class Curve(NamedTuple):
+    ages: Floats  # ascending; a repeated age is a step
+    values: Floats
+    age_unit: str | None  # as the header states them
+    value_unit: str | None
 
 
 def read_curve(
-    path: Path | str, age_column: str | None = None, value_column: str | None = None
-) -> tuple[Floats, Floats]:
-    """Ascending ages, in the file's unit, and their values. A repeated age is a step."""
-    path = Path(path)
-    if named := [name for name in (age_column, value_column) if name]:
-        table = read_table(path, named)
+    file: Source | Path | str, age_column: str | None = None, value_column: str | None = None
+) -> Curve:
+    source = as_source(file)
+    path = source.path
+    if not (age_column or value_column):
+        age_column = _age_column_if_wide(source)
+    if given := [name for name in (age_column, value_column) if name]:
+        table = read_table(source, given)
+        columns = [name or _other_column(table, given[0]) for name in (age_column, value_column)]
+        headings = [table.name(name) for name in columns]
     else:
-        lines = read_lines(path)
-        table, age_column = Table(path, lines, _two_column_header(path, lines)), "age"
-    ages = table.numbers(age_column or _other_column(table, named[0]))
-    values = table.numbers(value_column or _other_column(table, age_column or ""))
+        (table, headings), columns = _two_columns(source), ["age", "value"]
+    ages, values = (table.numbers(name) for name in columns)
 
     steps = np.sign(np.diff(ages))
     if not steps.any():
@@ -48,39 +53,37 @@ def read_curve(
             f"{table.place(row)}: age {ages[row]:g} after {ages[row - 1]:g} is out of order; "
             "correct it, or sort the rows by age"
         )
-    return ages[::direction].copy(), values[::direction].copy()
+    return Curve(ages[::direction].copy(), values[::direction].copy(), *map(unit_in, headings))
+
+
+def _age_column_if_wide(source: Source) -> str | None:
+    """None for a file of two columns, which needs no header."""
+    has_pairs = first_numbers(source.lines, [2]) is not None
+    try:
+        table = read_table(source, _AGE.names, require_all=False)
+    except InputError as error:
+        if has_pairs:
+            return None
+        raise InputError(f"{error}; or else {_NAME_THE_COLUMNS}") from None
+    return None if has_pairs and len(table.columns) <= 2 else _AGE.column(table)
 
 
 def _other_column(table: Table, name: str) -> str:
-    if len(table.columns) != 2:
+    others = [column for column in table.columns if table.index(column) != table.index(name)]
+    if len(others := table.without_remarks(others) or others) != 1:
         raise InputError(f"{table.path.name}: {len(table.columns)} columns; {_NAME_THE_COLUMNS}")
-    return next(column for column in table.columns if table.index(column) != table.index(name))
+    return others[0]
 
 
-def _two_column_header(path: Path, lines: Sequence[Line]) -> Header:
-    """Names for the columns of the first line that is a pair of numbers."""
-    for index, line in enumerate(lines[:MAX_LINES_ABOVE_DATA]):
-        # Spaces come before commas so that "1,5 2,5" is two numbers.
-        for delimiter in () if COMMENT.match(line.text) else (SPACES, *SEPARATORS):
-            cells = split_line(line.text, delimiter)
-            if [is_number(cell) for cell in cells if cell] == [True, True]:
-                names = iter(_names_from_above(path, without_comments(lines[:index]), delimiter))
-                return Header([next(names) if cell else "" for cell in cells], delimiter, index)
-    raise InputError(f"{path.name}: no line is a pair of numbers; {_NAME_THE_COLUMNS}")
+def _two_columns(source: Source) -> tuple[Table, list[str]]:
+    """The table, and the headings of its age and value. Age comes first unless they say not."""
+    path, lines = source.path, source.lines
+    first = first_numbers(lines, [2])
+    assert first
+    headings = names_above(path, lines, first, "a pair of numbers") or ["", ""]
+    order = -1 if [_is_age(heading) for heading in headings] == [False, True] else 1
+    return Table(path, lines, named(first, ["age", "value"][::order])), headings[::order]
 
 
-def _names_from_above(path: Path, above: Sequence[Line], delimiter: str) -> list[str]:
-    """Age comes first unless a header says otherwise. A damaged row must not pass for a title."""
-    names = ["age", "value"]
-    for line in above:
-        # Tabs, where there are any, keep a cell of several words together.
-        mark = "\t" if "\t" in line.text.strip() else delimiter
-        cells = [cell for cell in split_line(line.text, mark) if cell]
-        if cells and (is_number(cells[0]) or (len(cells) == 2 and is_number(cells[1]))):
-            raise InputError(
-                f"{place(path, line.number)}: {line.text[:60]!r} is not a pair of numbers; "
-                "correct it, or start it with '# ' if it is a title"
-            )
-        if ["age" in name_key(cell).split("_") for cell in cells] == [False, True]:
-            names = ["value", "age"]
-    return names
+def _is_age(heading: str) -> bool:
+    return "age" in name_key(heading).split("_") or unit_in(heading) in AGES

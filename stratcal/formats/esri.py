@@ -1,29 +1,26 @@
 """ESRI ASCII grids: lines of a key and a number, then the rows from north to south."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from stratcal.errors import InputError
 from stratcal.formats.decimals import decimal_mark, is_number, parse_number
-from stratcal.formats.raster import Map
-from stratcal.formats.text import MAX_LINES_ABOVE_DATA, Line, place, without_comments
+from stratcal.formats.raster import Map, is_flag
+from stratcal.formats.source import Source
+from stratcal.formats.text import MAX_LINES_ABOVE_DATA, place, without_comments
 
 _SETTING = re.compile(
     r"\s*(ncols|nrows|[xy]llcenter|[xy]llcorner|cellsize|d[xy]|nodata(?:_value)?)\s+(\S+)\s*", re.I
 )
 
 
-def read_esri(path: Path, lines: Sequence[Line], column: str | None) -> Map | None:
-    lines = without_comments(lines)
+def read_esri(source: Source, column: str | None) -> Map | None:
+    path, lines = source.path, without_comments(source.lines)
     matches = [_SETTING.fullmatch(line.text) for line in lines[:MAX_LINES_ABOVE_DATA]]
     found = {match[1].lower(): (index, match[2]) for index, match in enumerate(matches) if match}
     if not found.keys() & {"ncols", "nrows"}:
         return None
-    if column:
-        raise InputError(f"{path.name}: an ESRI grid has no columns; leave out '{column}'")
     body = lines[max(index for index, _ in found.values()) + 1 :]
     cells = [(line.number, cell) for line in body for cell in line.text.split()]
     mark = decimal_mark([cell for _, cell in (*found.values(), *cells)], " ")
@@ -53,12 +50,11 @@ def read_esri(path: Path, lines: Sequence[Line], column: str | None) -> Map | No
     if len(body) == nx != ny and all(len(line.text.split()) == ny for line in body):
         raise InputError(f"{path.name}: {nx:g} rows of {ny:g} values; swap nrows and ncols")
     for index, cell in (found[key] for key in found if key.startswith("nodata")):
-        # Exporters print the same single-precision flag to different numbers of digits.
-        values[np.isclose(values, number(lines[index].number, cell), rtol=5e-6, atol=0)] = np.nan
+        values[is_flag(values, number(lines[index].number, cell))] = np.nan
 
     x, y = (
         setting(f"{axis}llcorner", f"{axis}llcenter")
         + step * (np.arange(count) + 0.5 * (f"{axis}llcorner" in found))
         for axis, step, count in (("x", dx, nx), ("y", dy, ny))
     )
-    return Map(x, y, values.reshape(y.size, x.size)[::-1].copy(), None, (dx, dy))
+    return Map(x, y, values.reshape(y.size, x.size)[::-1].copy(), (dx, dy))

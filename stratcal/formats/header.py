@@ -48,7 +48,7 @@ def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Hea
             if score > best_score:
                 best, best_score = Header(cells, delimiter, index + 1), score
     if best is None:
-        names = ", ".join(wanted[:12]) + (", ..." if len(wanted) > 12 else "")
+        names = ", ".join(list(dict.fromkeys(wanted))[:12]) + (", ..." if len(wanted) > 12 else "")
         raise InputError(
             f"{path.name}: found no header with any of the columns {names}; the file starts "
             f"with {lines[0].text[:200]!r}; name the columns in a line above the data"

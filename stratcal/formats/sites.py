@@ -1,13 +1,16 @@
 """Named places: wells, and prospects to predict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, suggestion
+from stratcal.formats.measures import converted
 from stratcal.formats.positions import POSITION_COLUMNS, positions
+from stratcal.formats.source import Source
 from stratcal.formats.table import Table, read_table
+from stratcal.formats.units import COORDINATES, settled_unit
 
-NAME_COLUMNS = ("well", "site", "name")
+NAME_COLUMNS = ("well", "site", "well_name", "site_name", "name")
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,9 @@ class Site:
     place: str
 
 
-def read_sites(path: Path | str) -> list[Site]:
-    sites = site_of_each_row(read_table(path, NAME_COLUMNS + POSITION_COLUMNS, require_all=False))
+def read_sites(file: Source | Path | str, coordinates: str | None = None) -> list[Site]:
+    table = read_table(file, NAME_COLUMNS + POSITION_COLUMNS, require_all=False)
+    sites = site_of_each_row(table, coordinates)
     first: dict[str, Site] = {}
     for site in sites:
         if (earlier := first.setdefault(site.name.casefold(), site)) is not site:
@@ -31,14 +35,34 @@ def read_sites(path: Path | str) -> list[Site]:
     return sites
 
 
-def site_of_each_row(table: Table) -> list[Site]:
+def located(name: str, place: str, locations: list[Site]) -> Site:
+    for site in locations:
+        if site.name.casefold() == name.casefold():
+            return replace(site, name=name, place=place)
+    remedy = suggestion(name, [site.name for site in locations])
+    raise InputError(f"{place}: the file of locations has no '{name}'; add it, or {remedy}")
+
+
+def site_of_each_row(
+    table: Table, coordinates: str | None = None, locations: list[Site] | None = None
+) -> list[Site]:
+    """With `locations`, positions come from there by name."""
     column = next((name for name in NAME_COLUMNS if name in table), None)
     if column is None:
         raise InputError(f"{table.path.name}: no column of names; head one 'well' or 'site'")
     names = table.text(column)
     if "" in names:
         raise InputError(f"{table.place(names.index(''))}: no name; fill '{column}' in every row")
-    x, y, geographic = positions(table)
+    if locations:
+        return [located(name, table.place(row), locations) for row, name in enumerate(names)]
+    x, y, stated = positions(table, coordinates)
+    where = f"{table.path.name}: each position"
+    unit = settled_unit(where, stated, coordinates, "coordinates", COORDINATES)
+    x, y, geographic = (
+        converted(x, COORDINATES[unit]),
+        converted(y, COORDINATES[unit]),
+        unit == "degrees",
+    )
     return [
         Site(name, float(x[row]), float(y[row]), geographic, table.place(row))
         for row, name in enumerate(names)

@@ -1,6 +1,7 @@
-"""Delimited text tables, read as people save them and written so that spreadsheets open them."""
+"""Tables in delimited text or a workbook, read as people save them; and CSV written."""
 
 import csv
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -13,7 +14,9 @@ from stratcal.errors import InputError, suggestion
 from stratcal.files import replacing
 from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_number
 from stratcal.formats.header import Header, find_header, name_key
-from stratcal.formats.text import Line, place, read_lines, split_lines, without_comments
+from stratcal.formats.source import Source, as_source
+from stratcal.formats.text import Line, is_workbook, place, split_lines, without_comments
+from stratcal.formats.units import is_row_of_units
 
 _TOTALS = ("total", "totals", "grand_total", "sum", "mean", "average")
 
@@ -42,7 +45,14 @@ class Table:
         if not self._rows:
             raise InputError(f"{path.name}: no rows under the header; add the data")
         self._refuse_totals()
-        self._mark = decimal_mark(chain.from_iterable(self._rows), header.delimiter)
+        if is_row_of_units(self._rows[0]):
+            raise InputError(
+                f"{self.place(0)}: a row of units; remove it, and put each unit in its column's "
+                "name, as in 'Depth (m)'"
+            )
+        # A workbook's true numbers say nothing of how its owner types one as text.
+        cells_read = chain.from_iterable(self._rows)
+        self._mark = None if is_workbook(path) else decimal_mark(cells_read, header.delimiter)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -54,12 +64,15 @@ class Table:
         return place(self.path, self._line_numbers[row])
 
     def text(self, name: str) -> list[str]:
-        return [" ".join(cell.split()) for cell in self._cells(name)]
+        return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in self._cells(name)]
 
-    def numbers(self, name: str, *, blanks: bool = False) -> Floats:
-        """A column of finite numbers. With `blanks`, an empty cell or 'NA' is NaN."""
+    def numbers(self, name: str, *, blanks: bool = False, percent: bool = False) -> Floats:
+        """A column of finite numbers. With `blanks`, an empty cell or 'NA' is NaN.
+
+        With `percent`, each is divided by 100. So is any cell that ends with '%'.
+        """
         cells = self._cells(name)
-        if self._mark == ".":
+        if self._mark == "." and not percent:
             # The usual column needs no look at each cell, which is much slower.
             with suppress(ValueError):
                 if np.isfinite(values := np.array(cells, dtype=float)).all():
@@ -68,7 +81,8 @@ class Table:
         for row, cell in enumerate(cells):
             try:
                 if not (blanks and cell.lower() in BLANKS):
-                    values[row] = parse_number(cell, self._mark)
+                    values[row] = parse_number(cell.removesuffix("%").rstrip(), self._mark)
+                    values[row] /= 100 if percent or cell.endswith("%") else 1
             except ValueError as error:
                 raise InputError(f"{self.place(row)}, column '{name}': {error}") from None
         return values
@@ -83,6 +97,14 @@ class Table:
             raise InputError(f"{self.path.name}: more than one column '{name}'; keep one")
         return names.index(key)
 
+    def without_remarks(self, names: Iterable[str]) -> list[str]:
+        """Those of the columns that hold a number."""
+        return [name for name in names if any(map(is_number, self._cells(name)))]
+
+    def name(self, name: str) -> str:
+        """The column's name as the header has it."""
+        return self._names[self.index(name)]
+
     def _cells(self, name: str) -> list[str]:
         column = self.index(name)
         return [row[column] for row in self._rows]
@@ -95,10 +117,12 @@ class Table:
             )
 
 
-def read_table(path: Path | str, wanted: Sequence[str], *, require_all: bool = True) -> Table:
+def read_table(
+    file: Source | Path | str, wanted: Sequence[str], *, require_all: bool = True
+) -> Table:
     """The table whose header holds the wanted names, or any of them if not `require_all`."""
-    path = Path(path)
-    lines = read_lines(path)
+    source = as_source(file)
+    path, lines = source.path, source.lines
     table = Table(path, lines, find_header(path, lines, wanted))
     for name in wanted if require_all else ():
         table.index(name)

@@ -1,4 +1,4 @@
-"""A text file as numbered lines, and lines as cells."""
+"""Numbered lines, and lines as cells."""
 
 import csv
 import re
@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from stratcal.errors import InputError
 
-MAX_MEGABYTES = 256
 MAX_LINES_ABOVE_DATA = 500
 SEPARATORS = ("\t", ";", ",", "|")
 SPACES = " "  # the delimiter that stands for any run of spaces and tabs
@@ -21,29 +20,12 @@ class Line(NamedTuple):
     text: str
 
 
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
 def place(path: Path, line_number: int) -> str:
-    return f"{path.name}, line {line_number}"
-
-
-def read_lines(path: Path) -> list[Line]:
-    """The lines that hold anything, comments included."""
-    try:
-        if (megabytes := path.stat().st_size / 1e6) > MAX_MEGABYTES:
-            raise InputError(
-                f"{path}: {megabytes:.0f} MB is over the limit of {MAX_MEGABYTES} MB; "
-                "crop, thin or split the file"
-            )
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; give the path of a readable file") from None
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')"
-        ) from None
-    lines = [Line(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
-        raise InputError(f"{path}: the file is empty; give one that holds the data")
-    return lines
+    return f"{path.name}, {'row' if is_workbook(path) else 'line'} {line_number}"
 
 
 def without_comments(lines: Sequence[Line]) -> list[Line]:

@@ -18,12 +18,19 @@ north,124.3,-11.7,58,62,1300,1350,0.7,0.1,0.2
 """
 
 
+def save_wells(data, text):
+    """With blank water depths, which the config asks for."""
+    header, *rows = text.splitlines()
+    lines = [f"{header},min_water_depth_m,max_water_depth_m", *(f"{row},," for row in rows)]
+    (data / "northwest_shelf" / "wells.csv").write_text("\n".join(lines))
+
+
 @pytest.fixture
 def data(tmp_path):
     shelf = tmp_path / "northwest_shelf"
     for folder in shelf, tmp_path / "sea_level":
         folder.mkdir()
-    (shelf / "wells.csv").write_text(WELLS)
+    save_wells(tmp_path, WELLS)
     (shelf / "prospects.csv").write_text("site,lon,lat\nP1,125.3,-12.7\n")
     # The floor deepens by 100 m for each degree north and 10 m for each degree west.
     floor = np.add.outer(-100 * np.arange(5)[::-1], -10 * np.arange(5)[::-1])
@@ -73,7 +80,7 @@ def test_degrees_become_kilometres_for_wells_and_maps_alike(load):
     assert places["north"] == pytest.approx((150, 260.6), abs=0.1)
     assert places["P1"] == pytest.approx((258.6, 149.8), abs=0.1)
     floor = {output: value for output, value in observed(problem).items() if not output.site}
-    assert len(floor) == 49
+    assert len(floor) == 100
     for output, value in floor.items():
         expected = -247 - 100 * (output.y - 150) / 110.6 + 10 * (output.x - 150) / 108.6
         assert value == pytest.approx(expected, abs=0.6)
@@ -93,14 +100,14 @@ def test_a_wells_own_interval_is_read_between_its_picks_and_between_cells(load):
 
 
 def test_a_well_off_the_grid_is_refused_with_its_line(load, data):
-    (data / "northwest_shelf" / "wells.csv").write_text(WELLS.replace("-11.7", "11.7"))
+    save_wells(data, WELLS.replace("-11.7", "11.7"))
     with pytest.raises(InputError, match=r"wells\.csv, line 6: 'north' lies off the grid"):
         load()
 
 
 def test_rows_that_are_left_out_are_named(load, data):
     rows = "old,124.0,-12.0,0,70,0,900,,,\nold,124.0,-12.0,70,80,900,990,,,\n"
-    (data / "northwest_shelf" / "wells.csv").write_text(WELLS + rows)
+    save_wells(data, WELLS + rows)
     [remark] = load().remarks
     assert remark.startswith("5 of the 9 rows of wells.csv")
     assert "past them: old 70 to 0 Ma. Wells with no row fitted: old." in remark
@@ -123,8 +130,33 @@ def test_what_a_file_leaves_open_is_asked_for(load):
     wells = "{kind='wells', file='northwest_shelf/wells.csv', thickness_error=1, fraction_error=1}"
     with pytest.raises(InputError, match=r"line 8: the deepest row of 'north'.*deepest_row"):
         load(f"observations.wells={wells}")
-    with pytest.raises(InputError, match='add coordinates = "degrees"'):
+    with pytest.raises(InputError, match=r'add coordinates = .*"degrees"'):
         load("model.elevation={file='northwest_shelf/etopo1_elevation_m.asc'}")
+
+
+def test_a_site_may_be_given_in_metres(load):
+    outputs = load("sites.at.Q={x_m=12500, y_m=40000}").outputs
+    assert {(one.x, one.y) for one in outputs if one.site == "Q"} == {(12.5, 40)}
+
+
+def test_tops_and_a_log_become_data(load, data):
+    (data / "tops.csv").write_text(
+        "well,lon,lat,age_ma,md_m\nA,124,-12,0,0\nA,124,-12,24,40\nA,124,-12,34,90\n"
+    )
+    (data / "A.las").write_text(
+        "~V\nVERS. 2.0:\nWRAP. NO:\n~C\nDEPT.M :\nVSH.V/V :\n~A\n5 0\n15 0\n25 0\n35 1\n"
+    )
+    logs = "logs={file='A.las', shale_curve='VSH', shale='shale', clean='sand'}"
+    settings = ("file=['tops.csv']", "deepest_row=dated", logs)
+    wells = "observations.wells={kind='wells', thickness_error=1, fraction_error=1}"
+    problem = load(wells, *(f"observations.wells.{one}" for one in settings))
+    assert {one.name: value for one, value in observed(problem).items() if one.site} == {
+        "A_34_to_24Ma_thickness": 50,
+        "A_24_to_0Ma_thickness": 40,
+        "A_24_to_0Ma_sand": 0.75,
+        "A_24_to_0Ma_shale": 0.25,
+    }
+    assert "too little of A 34 to 24 Ma" in problem.remarks[0]
 
 
 def test_without_the_data_folder_the_message_says_how_to_give_it(configs):

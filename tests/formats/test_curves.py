@@ -14,23 +14,39 @@ WIDE = "Core\tAge [ka BP] (scale 1)\tδ18O\tLevel [m] (above, today)\nA 1\t0\t3\
         "age_ma,level_m\n7,12\n1.5,4\n1.5,-3\n0,0\n",
         "Sea level\n\nAge;Level;\n0;0;\n1,5;-3;\n1,5;4;\n7;12;\n",
         "0,0 0,0\n1,5 -3,0\n1,5 4,0\n7,0 12,0\n",
+        "age,note,level\n0,today,0\n1.5,,-3\n1.5,,4\n7,,12\n",
+        "level,age\nm,-\n0,0\n-3,1.5\n4,1.5\n12,7\n",
         "0, 0\n1.5, -3\n1.5, 4\n7, 12\n",
         "Sea level (m)\tAge (Ma)\n0\t0\n-3\t1.5\n4\t1.5\n12\t7\n",
     ],
 )
 def test_two_columns_ascend_and_keep_the_sides_of_a_step(saved, text):
-    ages, values = read_curve(saved(text))
+    ages, values, *_ = read_curve(saved(text))
     assert (ages.tolist(), values.tolist()) == ([0, 1.5, 1.5, 7], [0, -3, 4, 12])
 
 
 def test_columns_are_chosen_by_name_without_the_remark_after_the_unit(saved):
-    ages, values = read_curve(saved(WIDE), "age [ka BP]", "Level [m]")
+    ages, values, *_ = read_curve(saved(WIDE), "age [ka BP]", "Level [m]")
     assert (ages.tolist(), values.tolist()) == ([0, 1.5], [-1, 4])
+
+
+@pytest.mark.parametrize(
+    ("header", "stated"),
+    [
+        ("", (None, None)),
+        ("Sea level\n", (None, None)),
+        ("age,level\n", (None, None)),
+        ("# Age [kyr BP],Level (feet)\n", ("ka", "ft")),
+        ("level_m,time_ma\n", ("Ma", "m")),
+    ],
+)
+def test_only_a_header_states_units(saved, header, stated):
+    assert read_curve(saved(header + "0,0\n1,1\n"))[2:] == stated
 
 
 @pytest.mark.parametrize("named", [{"age_column": "t"}, {"value_column": "h"}])
 def test_one_name_settles_two_columns(saved, named):
-    ages, values = read_curve(saved("h,t\n5,0\n6,1\n"), **named)
+    ages, values, *_ = read_curve(saved("h,t\n5,0\n6,1\n"), **named)
     assert (ages.tolist(), values.tolist()) == ([0, 1], [5, 6])
 
 

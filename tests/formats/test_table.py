@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from stratcal.errors import InputError
+from stratcal.formats.limits import MAX_MEGABYTES
 from stratcal.formats.table import read_table, write_table
-from stratcal.formats.text import MAX_MEGABYTES
 
 WANTED = ["site", "depth_m"]
 AS_PEOPLE_SAVE_IT = {
@@ -45,6 +45,7 @@ def test_every_way_of_saving_gives_the_same_table(saved, text):
         ("site,other,depth_m\nA,1\n", "line 2: expected 3 cells, found 2"),
         ('depth_m,site\n1,"A\n2,B\n', "line 2: cannot be split"),
         ("site,depth_m\n\nA,\n", "line 3, column 'depth_m': the cell is blank"),
+        ("site,depth_m\n,[m]\nA,1\n", "line 2: a row of units"),
         ("site,depth_m\nA,inf\n", "'inf' is not a number"),
         ("site,depth_m\nA,1e999\n", "too large"),
         ("depth_m,site\n1,A\n#DIV/0!,B\n", "line 3.*not a number"),
@@ -82,7 +83,7 @@ def test_unreadable_files_are_refused_with_the_remedy(tmp_path):
         read_table(path, WANTED)
     with path.open("wb") as file:
         file.truncate(MAX_MEGABYTES * 10**6 + 1)
-    with pytest.raises(InputError, match=f"limit of {MAX_MEGABYTES} MB"):
+    with pytest.raises(InputError, match=f"limit of {MAX_MEGABYTES} MB.*GB of memory"):
         read_table(path, WANTED)
 
 

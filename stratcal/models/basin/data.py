@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from stratcal.errors import InputError, abridged, suggestion
-from stratcal.formats.wells import Well, read_wells
+from stratcal.formats.wells import Well
 from stratcal.models.basin.data_schema import MapData, WellData
 from stratcal.models.basin.files import sample_map
 from stratcal.models.basin.readings import Readings
 from stratcal.models.basin.schema import BasinSettings
+from stratcal.models.basin.well_files import wells_in_files, with_logs
 from stratcal.problem.observations import Datum
 
 
@@ -27,7 +28,9 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[li
     known_lithologies(given.lithologies, settings, key)
     start, end = settings.ages[0], settings.ages[-1]
     wells, rows, cut = [], 0, []
-    for well in read_wells(given.file, list(settings.lithologies), bool(given.water_depth_error)):
+    files = given.file[0].name if len(given.file) == 1 else f"the {len(given.file)} files of wells"
+    lithologies = list(settings.lithologies)
+    for well in wells_in_files(given, lithologies, bool(given.water_depth_error), key):
         rows += len(well.intervals)
         cut += [
             f"{well.site.name} {one.base_age:g} to {one.top_age:g} Ma"
@@ -46,17 +49,23 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[li
         wells.append(Well(well.site, inside))
     if not any(well.intervals for well in wells):
         raise InputError(
-            f"{key}: no interval of {given.file.name} lies within {start:g} to {end:g} Ma; "
-            "check model.ages, and that the file's ages are in Ma"
+            f"{key}: no interval of {files} lies within {start:g} to {end:g} Ma; "
+            "check model.ages, and the unit of the wells' ages"
         )
     used = sum(len(well.intervals) for well in wells)
-    remark = (
-        f"{used} of the {rows} rows of {given.file.name} lie in the model's ages and are fitted."
-    )
+    remark = f"{used} of the {rows} rows of {files} lie in the model's ages and are fitted."
     if cut:
         remark += f" Left out for reaching past them: {abridged(cut)}."
     if unused := [well.site.name for well in wells if not well.intervals]:
         remark += f" Wells with no row fitted: {abridged(unused)}."
+    if given.logs:
+        wells, missed = with_logs(wells, given.logs, lithologies, f"{key}.logs")
+        remark += missed
+    wanted = set(lithologies if given.lithologies is None else given.lithologies)
+    if wanted and not any(wanted & set(one.fractions) for well in wells for one in well.intervals):
+        remark += (
+            f" No fractions are fitted: no row or log gives any of {abridged(sorted(wanted))}."
+        )
     return wells, remark
 
 
@@ -91,12 +100,12 @@ def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
     cells = numbers[first_y :: given.every, first_x :: given.every].ravel()
     values = np.full(grid.cells, np.nan)
     if given.file:
-        values = sample_map(grid, given, key)
+        values = sample_map(grid, given, key, given.quantity)
         cells = cells[np.isfinite(values[cells])]
         if not cells.size:
             raise InputError(
-                f"{key}: {given.file.name} has no value anywhere on the grid; "
-                "check its coordinates against model.grid"
+                f"{key}: {given.file.name} has no value in any cell that is taken; "
+                "lower every, or check its coordinates against model.grid"
             )
     outputs = readings.on_map(given.quantity, cells)
     return [

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from stratcal.arrays import Floats
-from stratcal.models.basin.file_schema import MapFile
+from stratcal.formats.sites import Site
+from stratcal.models.basin.file_schema import Coordinates, MapFile, WellFile
 from stratcal.problem.noise import Noise
 from stratcal.problem.observations import ErrorSettings, along_each_site
 from stratcal.problem.outputs import Output
@@ -17,20 +18,31 @@ from stratcal.problem.schema import Count, InputFile, Positive, Section
 class Position(Section):
     x_km: float | None = None
     y_km: float | None = None
+    x_m: float | None = None
+    y_m: float | None = None
     lon: float | None = None
     lat: float | None = None
 
     @model_validator(mode="after")
     def _is_one_pair(self) -> Self:
-        if self.given("x_km", "y_km", "lon", "lat") not in (["x_km", "y_km"], ["lon", "lat"]):
-            raise ValueError("give x_km and y_km, or else lon and lat")
+        if self._keys() not in (["x_km", "y_km"], ["x_m", "y_m"], ["lon", "lat"]):
+            raise ValueError("give x_km and y_km, or x_m and y_m, or else lon and lat")
         return self
+
+    def _keys(self) -> list[str]:
+        return self.given(*type(self).model_fields)
+
+    def site(self, name: str, place: str) -> Site:
+        x, y = (getattr(self, key) / (1000 if key.endswith("_m") else 1) for key in self._keys())
+        return Site(name, x, y, self.lon is not None, place)
 
 
 class Sites(Section):
     """Where predictions are wanted."""
 
     file: InputFile | None = None
+    sheet: str | None = None
+    coordinates: Coordinates | None = None
     at: dict[str, Position] = {}
     lithologies: list[str] | None = None  # whose fractions are reported; all if left out
 
@@ -49,9 +61,8 @@ class MapData(MapFile, ErrorSettings):
         return np.array([(one.x, one.y) for one in outputs]) / length if length else None
 
 
-class WellData(ErrorSettings):
+class WellData(WellFile, ErrorSettings):
     kind: Literal["wells"]
-    file: InputFile | None = None
     sites: list[str] | None = None  # observed in the synthetic truth
     thickness_error: Positive
     fraction_error: Positive

@@ -1,0 +1,58 @@
+"""An input file: its bytes, or its lines if it is text or a workbook."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from stratcal.errors import InputError
+from stratcal.formats.limits import require_small
+from stratcal.formats.text import Line
+from stratcal.formats.workbook import sheet_lines
+
+_ZIP = b"PK\x03\x04"
+_LINE_END = re.compile(r"\r*\n|\r")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    sheet: str | None = None  # of a workbook
+
+    @cached_property
+    def content(self) -> bytes:
+        try:
+            require_small(self.path, self.path.stat().st_size)
+            return self.path.read_bytes()
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: {error.strerror}; give the path of a readable file"
+            ) from None
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Those that hold anything, comments included."""
+        if self.content.startswith(_ZIP):
+            texts = sheet_lines(self.path, self.content, self.sheet)
+        else:
+            texts = _LINE_END.split(self._decoded().rstrip("\x1a"))  # DOS's end of file
+        lines = [Line(number, text) for number, text in enumerate(texts, 1) if text.strip()]
+        if not lines:
+            raise InputError(f"{self.path}: the file is empty; give one that holds the data")
+        return lines
+
+    def _decoded(self) -> str:
+        refusal = InputError(
+            f"{self.path}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8' "
+            "or as .xlsx)"
+        )
+        if b"\0" in self.content:
+            raise refusal
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise refusal from None
+
+
+def as_source(file: Source | Path | str) -> Source:
+    return file if isinstance(file, Source) else Source(Path(file))
