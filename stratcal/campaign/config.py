@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from stratcal.campaign.letter_case import lower_key, respell
 from stratcal.campaign.schema import KINDS, Config
 from stratcal.errors import InputError
 from stratcal.problem.priors import is_prior
@@ -18,6 +19,11 @@ MOST_BYTES = 4_000_000
 MOST_FAULTS = 10
 # Pydantic names the branch of a union that it took; users wrote no such key.
 BRANCH = re.compile(r"<\w+>")
+TOML_HINTS = {
+    r'"[^"]*\\': "write a path with / between its folders",
+    "[\u2018\u2019\u201c\u201d]": 'use straight quotes, "',
+    r"=\s*-?\d+,\d": "write numbers with a decimal point and no separator",
+}
 Table = dict[str, Any]
 
 
@@ -26,19 +32,24 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     table.setdefault("title", path.stem)
     for override in overrides:
         _apply(table, override)
-    kind = table["model"].get("kind") if isinstance(table.get("model"), dict) else None
-    if not (isinstance(kind, str) and kind in KINDS):
+    model = table["model"] if isinstance(table.get("model"), dict) else {}
+    for key in [key for key in model if key.lower() == "kind"]:
+        lower_key(model, key)
+    model["kind"] = kind = str(model.get("kind")).strip().lower()
+    if kind not in KINDS:
         choices = " or ".join(f'kind = "{name}"' for name in KINDS)
         raise InputError(f"{path}: model.kind: give a [model] table with {choices}")
-    try:
-        return KINDS[kind].model_validate(
-            table, context={"data": Path(str(table["data"])).expanduser()}
-        )
-    except ValidationError as error:
-        faults = [f"{path}: {_describe(fault)}" for fault in error.errors()]
-        if len(faults) > MOST_FAULTS:
-            faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS} more"]
-        raise InputError("\n".join(faults)) from None
+    context = {"data": Path(str(table["data"])).expanduser()}
+    while True:
+        try:
+            return KINDS[kind].model_validate(table, context=context)
+        except ValidationError as error:
+            found = error.errors()
+        if not sum(respell(table, fault) for fault in found):
+            faults = [f"{path}: {_describe(fault)}" for fault in found]
+            if len(faults) > MOST_FAULTS:
+                faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS} more"]
+            raise InputError("\n".join(faults))
 
 
 def _read(path: Path, extended_by: tuple[Path, ...]) -> Table:
@@ -47,13 +58,17 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Table:
             raise InputError(
                 f"{path}: too large for a config; keep maps and wells in their own files"
             )
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        # Text pasted from a page or a document brings no-break spaces.
+        text = path.read_text(encoding="utf-8-sig").replace("\u00a0", " ")
+        table = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; give the path of a config file") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}; mend the TOML there") from None
+        raise InputError(f"{path}: {error}; {_toml_remedy(text, str(error))}") from None
+    for key in list(table):  # none at this level is a name of the user's
+        lower_key(table, key)
     if "data" in table:
         table["data"] = str(path.parent / Path(str(table["data"])).expanduser())
     if "extends" not in table:
@@ -62,6 +77,13 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Table:
     if base.resolve() in (chain := (*extended_by, path.resolve())):
         raise InputError(f"{path}: extends: {base.name} leads back to this file; remove one link")
     return _merged({"data": str(base.parent), **_read(base, chain)}, table)
+
+
+def _toml_remedy(text: str, error: str) -> str:
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    hints = [hint for pattern, hint in TOML_HINTS.items() if re.search(pattern, line)]
+    return ": ".join(["mend the TOML there", *hints[:1]])
 
 
 def _merged(base: Table, changes: Table) -> Table:
@@ -82,7 +104,7 @@ def _apply(table: Table, override: str) -> None:
             f"--set {override}: write it as KEY=VALUE, such as --set surrogate.runs=500"
         )
     value: Any = text
-    if steps[-1] not in ("data", "file", "title") or text.startswith(("'", '"')):
+    if steps[-1] not in ("data", "file", "title") or text.startswith(("'", '"', "[")):
         with suppress(tomllib.TOMLDecodeError):  # a bare word is text
             value = tomllib.loads(f"value = {text}")["value"]
     place: Any = table
