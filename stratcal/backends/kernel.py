@@ -27,6 +27,7 @@ class Kernel:
     result: np.dtype[Any]
     lanes: int  # how many lanes a member can keep busy
     shared: np.dtype[Any] = NOTHING.dtype
+    idle: frozenset[Callable[..., None]] = frozenset()  # calls to these do nothing, and compile fast
 
     @property
     def records(self) -> tuple[np.dtype[Any], ...]:
@@ -36,7 +37,7 @@ class Kernel:
     def checksum(self) -> str:
         """Numba's cache sees neither other files nor record layouts, so names must carry them."""
         files = {Path(inspect.getfile(function)) for function in _reachable(self.entry)}
-        digest = hashlib.sha256(repr(self.records).encode())
+        digest = hashlib.sha256(repr((self.records, sorted(f.__name__ for f in self.idle))).encode())
         for file in sorted(files | set(Path(__file__).parent.glob("*.py"))):
             digest.update(file.read_bytes())
         return digest.hexdigest()[:16]
@@ -46,6 +47,7 @@ class Kernel:
         built: dict[Any, Any] = {}
 
         def copy(function: Any) -> Any:
+            function = _nothing if function in self.idle else function
             if function not in built:
                 called = _called(function)
                 scope = function.__globals__ | {
@@ -63,6 +65,10 @@ def record(**fields: tuple[Any, ...]) -> np.dtype[Any]:
     """A record type from `name=(dtype, *shape)`, with fields in the order given."""
     layout = [(name, dtype, tuple(shape)) for name, (dtype, *shape) in fields.items()]
     return np.dtype(layout, align=True)
+
+
+def _nothing(*_: Any) -> None:
+    pass
 
 
 def _called(function: Any) -> dict[str, FunctionType]:

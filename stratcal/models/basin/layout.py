@@ -6,11 +6,16 @@ both sides, so that no loop needs a test for the edge. Produced lithologies come
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from stratcal.backends.kernel import Kernel, record
 from stratcal.models.basin.kernel.history import simulate
+from stratcal.models.basin.kernel.compaction import compact
+from stratcal.models.basin.kernel.loading import flex, measure_load
+from stratcal.models.basin.kernel.production import sound_depths
+from stratcal.models.basin.kernel.transport import count_outflow, feed_rain
 
 VECTOR = 16  # float32 values in a cache line: maps are padded to it, and so stay aligned
 FACES = 4  # east, west, north, south
@@ -44,7 +49,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
     real, cells = np.float32, padded(sizes.nx * sizes.ny)
     margined = cells + 2 * padded(sizes.nx)
     lithologies, producers, ages = sizes.lithologies, sizes.producers, sizes.ages
-    # A process that a basin lacks has empty fields, and the compiler then drops its code.
+    # A process that a basin lacks has empty fields, and is left out of its kernel.
     plate_y, plate_x = sizes.ny * sizes.flexes, sizes.nx * sizes.flexes
     member = record(
         elevation=(real, cells),
@@ -55,6 +60,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         later_burial=(real, cells * sizes.compacts),
         zone=(real, producers, cells),
         row=(np.uint8, sizes.nx),  # only its size is read: a constant for the compiler
+        all_water=(real, ages),
         source_cell=(np.int32, sizes.source_cells),
         water=(real, ages, sizes.source_cells),  # in units of Qw
         supply=(real, ages, sizes.source_cells, lithologies),
@@ -101,6 +107,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         per_sea_drop=(real, lithologies, margined),
         all_land_drops=(real, cells),
         all_sea_drops=(real, cells),
+        give=(real, cells),
         steepest_drop=(real, cells),
         water=(real, cells),  # what arrives, then Qw, then Qw^Nq
         inflow=(real, lithologies, cells),
@@ -115,6 +122,7 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         bed=(real, lithologies, cells),  # the first one under it that is not empty
         last_gain=(real, cells),
         jolts=(real, cells),  # squared changes of the gain from step to step, summed
+        loads=(real, cells),
         stiffness=(real, cells),
         open_drops=(real, 2 * sizes.open, cells),
         lost=(real, lithologies * sizes.open, cells),  # by open edges, in this span
@@ -140,4 +148,13 @@ def basin_kernel(sizes: Sizes) -> Kernel:
         steps=(np.float64,),  # taken, or else foreseen
         too_costly=(np.uint8,),
     )
-    return Kernel(simulate, member, work, result, lanes=cells)
+    processes: dict[Any, bool] = {
+        feed_rain: sizes.rains,
+        count_outflow: sizes.open,
+        compact: sizes.compacts,
+        flex: sizes.flexes,
+        measure_load: sizes.compacts or sizes.flexes,
+        sound_depths: sizes.producers > 0,
+    }
+    idle = frozenset(process for process, acts in processes.items() if not acts)
+    return Kernel(simulate, member, work, result, lanes=cells, idle=idle)

@@ -51,6 +51,9 @@ def fill_sources(members: NDArray[Any], values: Floats, inputs: Inputs, grid: Gr
         members["supply"] += supply[:, :, None, :] * shares[..., None]
         water = source.water(values) / (grid.dx * inputs.reference_discharge)
         members["water"] += water[..., None] * shares
+    members["all_water"] = members["water"].sum(axis=2)
+    if inputs.rain:
+        members["all_water"] += members["rain"].sum(axis=2)
 
 
 def fill_production(members: NDArray[Any], values: Floats, inputs: Inputs, grid: Grid) -> None:

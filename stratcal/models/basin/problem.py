@@ -7,6 +7,8 @@ import numpy as np
 
 from stratcal.errors import InputError, suggestion
 from stratcal.formats.sites import Site, read_sites
+from stratcal.formats.source import Source
+from stratcal.models.basin.coarse import CoarseBasin
 from stratcal.models.basin.data import known_lithologies, map_data, usable_wells, well_data
 from stratcal.models.basin.data_schema import DataSet, MapData, Sites, WellData
 from stratcal.models.basin.model import Basin
@@ -85,17 +87,17 @@ def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, Dat
         wanted,
         tabled,
         remarks,
+        coarse=CoarseBasin(basin, settings.grid.coarsening),
         totals=totals,
     )
 
 
 def _listed_sites(sites: Sites) -> list[Site]:
-    listed = read_sites(sites.file) if sites.file else []
+    listed = read_sites(Source(sites.file, sites.sheet), sites.coordinates) if sites.file else []
     for name, position in sites.at.items():
         if any(site.name == name for site in listed):
             raise InputError(f"sites.at.{name}: {sites.file} has that name too; rename one of them")
-        x, y = (getattr(position, key) for key in position.given("x_km", "y_km", "lon", "lat"))
-        listed.append(Site(name, x, y, position.lon is not None, f"sites.at.{name}"))
+        listed.append(position.site(name, f"sites.at.{name}"))
     return listed
 
 

@@ -5,25 +5,28 @@ from stratcal.models.basin.model import Basin
 from stratcal.models.basin.schema import BasinSettings
 
 STILL = {"ks_land": 0, "ks_sea": 0, "kw_land": 0, "kw_sea": 0, "max_erosion": 0}
+UNITS = {"subsidence": "m_per_my", "uplift": "m_per_my", "rain": "mm_per_yr"}
 
 
 @pytest.fixture
 def basin(tmp_path):
     """Builds a basin in which nothing happens but what a test asks for. Arrays become map files."""
 
-    def build(nx, ny, cell_km=1, open_edges=(), transport=None, **settings):
+    def build(nx, ny, cell_km=1, open_edges=(), transport=None, grid=None, **settings):
         for key, value in settings.items():
             if isinstance(value, np.ndarray):
                 y, x = (np.indices((ny, nx)) + 0.5) * cell_km
                 rows = np.column_stack(
                     [x.ravel(), y.ravel(), np.broadcast_to(value, x.shape).ravel()]
                 )
+                column = f"{key}_{UNITS.get(key, 'm')}"
                 path = tmp_path / f"{key}.csv"
-                np.savetxt(path, rows, "%.6f", ",", header="x_km,y_km,value", comments="")
-                settings[key] = {"file": path, "column": "value"}
+                np.savetxt(path, rows, "%.6f", ",", header=f"x_km,y_km,{column}", comments="")
+                settings[key] = {"file": path, "column": column}
         table = {
             "kind": "basin",
-            "grid": {"nx": nx, "ny": ny, "cell_km": cell_km, "open_edges": open_edges},
+            "grid": {"nx": nx, "ny": ny, "cell_km": cell_km, "open_edges": open_edges}
+            | (grid or {}),
             "ages": [1, 0],
             "elevation": -100,
             "subsidence": 0,

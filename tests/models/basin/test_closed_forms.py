@@ -65,10 +65,10 @@ def test_a_steady_supply_into_a_subsiding_strip_builds_a_parabola(basin, history
     np.testing.assert_allclose(thickness[1], 300, rtol=2e-3)
 
 
-@pytest.mark.parametrize("nq", [1, 1.5, 1.8])
-def test_a_river_with_floods_holds_the_slope_that_its_capacity_needs(basin, history, nq):
+@pytest.mark.parametrize(("nq", "ns"), [(1, 1), (1.5, 1), (1.8, 1), (1.5, 2), (1.2, 0.7)])
+def test_a_river_with_floods_holds_the_slope_that_its_capacity_needs(basin, history, nq, ns):
     supply, kw, qw, ratio, time = 1.6, 0.03, 3, 10, 0.1
-    transport = {"kw_land": kw, "nq": nq, "reference_discharge": 5}
+    transport = {"kw_land": kw * 0.005 ** (1 - ns), "nq": nq, "ns": ns, "reference_discharge": 5}
     model = basin(
         CELLS,
         1,
@@ -79,7 +79,7 @@ def test_a_river_with_floods_holds_the_slope_that_its_capacity_needs(basin, hist
         transport=transport | {"flood_ratio": ratio, "flood_time_fraction": time},
     )
     floods = (1 - time + time * ratio**nq) / (1 - time + time * ratio) ** nq
-    expected = steady_drops(supply) / (1000 * floods * kw * qw**nq)
+    expected = 5 * (steady_drops(supply) / (1000 * floods * kw * qw**nq) / 5) ** (1 / ns)
     np.testing.assert_allclose(-np.diff(history(model)[1][0, 1:]), expected, rtol=0.01, atol=0.1)
 
 
@@ -136,7 +136,7 @@ def test_clastics_slow_a_platform_by_its_tolerance(basin, history):
 
 def test_a_platform_follows_the_sea_level_curve(basin, history, tmp_path):
     (tmp_path / "sea.csv").write_text("age,level\n0,300\n10000,100\n30000,-100\n")
-    curve = {"file": tmp_path / "sea.csv", "age_unit": "ka"}
+    curve = {"file": tmp_path / "sea.csv", "age_unit": "ka", "level_unit": "m"}
     model = basin(4, 1, ages=[20, 10, 0], elevation=-4, sea_level=curve, lithologies=platform(50))
     thickness, elevation = history(model)
     np.testing.assert_allclose(elevation, 300 - 20 * 20 / 50, atol=0.05)

@@ -8,12 +8,16 @@ BASEMENT = np.array([0.2, 0.3, 0.5, 0])
 GROWTH = 6
 
 
-def rough_basin(basin, seed):
+def rough_basin(basin, seed, open_edges):
     rng = np.random.default_rng(seed)
     start = rng.normal(0, 60, (NY, NX))
 
+    strong = {"kw_land": 30} if seed % 2 else {}
+
     def rock():
-        return {word: rng.uniform(0, 0.1) for word in ("ks_land", "ks_sea", "kw_land", "kw_sea")}
+        return {
+            word: rng.uniform(0, 0.1) for word in ("ks_land", "ks_sea", "kw_land", "kw_sea")
+        } | strong
 
     # Growth that knows no depth and no mud is known exactly, and so can be balanced.
     everywhere = {"depths": [-3000, -2000, 2000, 3000], "efficiency": [0, 1, 1, 0]}
@@ -22,6 +26,7 @@ def rough_basin(basin, seed):
         NX,
         NY,
         cell_km=2,
+        open_edges=open_edges,
         ages=[DURATION, 1.3, 0],
         layer_my=0.1,
         elevation=start,
@@ -54,9 +59,11 @@ def rough_basin(basin, seed):
     database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
-@given(st.integers(0, 10**6))
-def test_each_lithology_is_what_came_in_grew_or_left_the_basement(basin, history, seed):
-    model, start = rough_basin(basin, seed)
+@given(st.integers(0, 10**6), st.sampled_from([(), ("east", "south")]))
+def test_each_lithology_is_what_came_in_grew_or_left_the_basement(basin, history, seed, edges):
+    model, start = rough_basin(basin, seed, edges)
+    lost = model.simulate(model.parameters.median(), "cpu")["outflow"][0] * 1000 / 2**2
+    assert lost.all() == lost.any() == bool(edges)
     thickness, elevation = history(model)
     worn = start - SUBSIDENCE * DURATION + thickness.sum(axis=(0, 1)) - elevation
     supplied = np.array([1 * 2, 3 * 0.7 * 0.25, 3 * 0.7 * 0.75, 0]) * 1000 / 2**2
@@ -65,7 +72,7 @@ def test_each_lithology_is_what_came_in_grew_or_left_the_basement(basin, history
     assert worn.min() > -0.01
     assert worn.sum() > 50
     expected = supplied + grown + BASEMENT * worn.sum()
-    assert thickness.sum(axis=(0, 2, 3)) == pytest.approx(expected, rel=1e-4)
+    assert thickness.sum(axis=(0, 2, 3)) + lost == pytest.approx(expected, rel=1e-4)
 
 
 def test_erosion_takes_the_youngest_layers_first(basin, history):

@@ -1,4 +1,8 @@
-"""Whether a cell deposits or erodes, and what it passes on."""
+"""Whether a cell deposits or erodes, and what it passes on.
+
+Where rivers are stiff, a cell looks `ahead`: its capacities are those that it will have at the end of
+the step, `capacity * (1 + give * rise)`. Otherwise that flag is a constant, and costs nothing.
+"""
 
 from stratcal.backends.primitives import Record, real, team
 from stratcal.models.basin.kernel.common import ONE, TINY, ZERO, flushed, margin
@@ -7,7 +11,20 @@ FILM = real(1e-6)  # m of fresh sediment that is too little to shield the bed un
 NUDGE = real(1e-6)  # takes the deposition rate to zero where nothing at all comes in
 
 
-def find_deposition(cells: Record) -> None:
+def find_give(cells: Record, foresight: float) -> None:
+    """A cell that rises steepens each of its lower faces."""
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        here, faces = i + margin(cells), ZERO
+        for face in range(4):
+            faces += (
+                ONE if cells.land_drop[face, here] + cells.sea_drop[face, here] > ZERO else ZERO
+            )
+        drops = cells.all_land_drops[i] + cells.all_sea_drops[i]
+        cells.give[i] = foresight * max(faces, ONE) / (drops + TINY) if drops > ZERO else ZERO
+
+
+def find_deposition(cells: Record, ahead: bool) -> None:
     """Move the rate D toward `sum(inflow / (D + capacity)) = 1`, or to zero where there is room.
 
     One Newton step from the last value is enough. Taken on the sum's reciprocal, which is concave,
@@ -15,20 +32,22 @@ def find_deposition(cells: Record) -> None:
     """
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
-        least = ZERO
+        least, give = ZERO, cells.give[i] if ahead else ZERO
         for k in range(cells.inflow.shape[0]):
-            least = max(least, cells.inflow[k, i] - cells.capacity[k, i])
+            capacity = cells.capacity[k, i]
+            least = max(least, (cells.inflow[k, i] - capacity) / (ONE + give * capacity))
         rate = max(cells.deposition[i], least)
         load, slope = ZERO, TINY
         for k in range(cells.inflow.shape[0]):
-            reciprocal = ONE / (rate + cells.capacity[k, i])
+            pull = ONE + give * cells.capacity[k, i]
+            reciprocal = ONE / (rate * pull + cells.capacity[k, i])
             share = cells.inflow[k, i] * reciprocal
             load += share
-            slope += share * reciprocal
+            slope += share * reciprocal * pull
         cells.deposition[i] = max(rate + (load + NUDGE) * (load - ONE) / slope, least)
 
 
-def settle(member: Record, cells: Record, dt: float) -> bool:
+def settle(member: Record, cells: Record, dt: float, ahead: bool) -> bool:
     """Deposit or erode, subside, and release the rest. True if this lane cut through a bed.
 
     A lithology is split between the cell and its faces as D is to the capacities, so its mass is
@@ -39,18 +58,20 @@ def settle(member: Record, cells: Record, dt: float) -> bool:
     cut_through = False
     for i in range(lane, cells.rise.size, lanes):
         here, rate = i + margin(cells), cells.deposition[i]
-        cover = ZERO
+        cover, give = ZERO, cells.give[i] if ahead else ZERO
+        steepening = ONE + give * rate
         for k in range(lithologies):
             cover += cells.fresh[k, i]
         load, resistance, thickness = ZERO, TINY, TINY
         for k in range(lithologies):
-            reciprocal = ONE / (rate + cells.capacity[k, i])
+            reciprocal = ONE / (rate + cells.capacity[k, i] * steepening)
             cells.capacity[k, i] = reciprocal
             fresh, bed = cells.fresh[k, i], cells.bed[k, i]
             exposed = fresh if cover > FILM else bed
             load += cells.inflow[k, i] * reciprocal
             resistance += exposed * reciprocal
             thickness += exposed
+        resistance += give * thickness
         erodible = min(member.max_erosion / thickness, max(ONE - load, ZERO) / resistance)
         stripped = ZERO if rate > ZERO else min(erodible * dt, ONE)  # a share of the top layer
         of_fresh = stripped if cover > FILM else ZERO
@@ -62,8 +83,8 @@ def settle(member: Record, cells: Record, dt: float) -> bool:
             concentration = flushed((cells.inflow[k, i] + eroded) * cells.capacity[k, i])
             cells.fresh[k, i] = flushed(fresh - fresh * of_fresh) + concentration * (rate * dt)
             cells.bed[k, i] = bed - bed * of_bed
-            cells.per_land_drop[k, here] *= concentration
-            cells.per_sea_drop[k, here] *= concentration
+            cells.per_land_drop[k, here] *= concentration * steepening
+            cells.per_sea_drop[k, here] *= concentration * steepening
         gain = rate * load - stripped * thickness * per_step
         cells.rise[i] += (gain - cells.sinking[i]) * dt
         cells.jolts[i] += (gain - cells.last_gain[i]) ** 2

@@ -1,7 +1,7 @@
 """One member's history, step by step. A span is a layer, or a part of one."""
 
 from stratcal.backends.primitives import Record, barrier, real
-from stratcal.models.basin.kernel.balance import find_deposition, settle
+from stratcal.models.basin.kernel.balance import find_deposition, find_give, settle
 from stratcal.models.basin.kernel.loading import measure_load, set_sinking, settle_for_good
 from stratcal.models.basin.kernel.pace import (
     is_too_costly,
@@ -25,6 +25,7 @@ from stratcal.models.basin.kernel.transport import (
     feed_rain,
     feed_sources,
     find_capacities,
+    limit_water,
     receive,
     route_water,
     stream_power,
@@ -34,7 +35,7 @@ from stratcal.models.basin.kernel.transport import (
 def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> None:
     lay_basement(member, cells)
     knot, age, taken, spans = 0, -1, 0, member.span_age.size
-    longest, dt = member.first_step[0], real(0)
+    longest, dt, foresight = member.first_step[0], real(0), real(0)
     for span in range(spans):
         if member.span_age[span] != age:
             age = member.span_age[span]
@@ -48,11 +49,9 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
             dt = real(length)
             for number in range(steps):
                 knot, sea_level = sea_level_at(member, now - (number + 0.5) * length, knot)
-                step(member, cells, age, sea_level, dt, number % STEPS_PER_SOUNDING == 0)
+                step(member, cells, age, sea_level, dt, foresight, number % STEPS_PER_SOUNDING == 0)
             now -= steps * length
-            longest = min(
-                safe_step(member, cells, longest, length, steps), member.longest_step[age]
-            )
+            longest, foresight = safe_step(member, cells, age, longest, length, steps)
             taken += steps
             if is_too_costly(member, result, taken, now):
                 result.too_costly = True
@@ -64,34 +63,47 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
         layer, middle = member.span_layer[span], 0.5 * (member.span_edges[span] + end)
         note_water_depth(member, cells, result, span, sea_level_at(member, middle, first_knot)[1])
         end_span(cells, result, layer)
-        if cells.deepest.size or cells.plate.size:
-            measure_load(member, cells, layer)
+        measure_load(member, cells, layer)
         if span == spans - 1 or member.span_layer[span + 1] != layer:
             bury(cells, layer)
     settle_for_good(member, cells, member.span_layer[-1])
     sum_intervals(member, cells, result)
 
 
-def step(member: Record, cells: Record, age: int, sea_level: float, dt: float, sound: bool) -> None:
+def step(
+    member: Record,
+    cells: Record,
+    age: int,
+    sea_level: float,
+    dt: float,
+    foresight: float,
+    sound: bool,
+) -> None:
     barrier()
     receive(member, cells)
     move_surface(cells)
     barrier()
     feed_sources(member, cells, age)
     barrier()
-    if member.rain.size:
-        feed_rain(member, cells, age, sea_level)
+    feed_rain(member, cells, age, sea_level)
+    if foresight > 0:
+        limit_water(member, cells, age)
     if sound:
         sound_depths(member, cells, age, sea_level)
     produce(member, cells)
     route_water(member, cells, sea_level)
     stream_power(member, cells)
     find_capacities(member, cells)
-    find_deposition(cells)
-    if settle(member, cells, dt):
+    if foresight > 0:
+        find_give(cells, foresight * dt)
+        find_deposition(cells, True)
+        cut_through = settle(member, cells, dt, True)
+    else:
+        find_deposition(cells, False)
+        cut_through = settle(member, cells, dt, False)
+    if cut_through:
         expose_older_beds(cells)
-    if member.open_face.size:
-        count_outflow(cells, dt)
+    count_outflow(cells, dt)
 
 
 def sea_level_at(member: Record, age: float, knot: int) -> tuple[int, float]:

@@ -37,12 +37,11 @@ def measure_load(member: Record, cells: Record, layer: int) -> None:
         for k in range(cells.laid.shape[0]):
             for i in range(lane, cells.rise.size, lanes):
                 cells.laid[k, i] += beds[k, i]
+    compact(member, cells, layer, False)
     if cells.deepest.size:
-        compact(member, cells, layer, False)
         for i in range(lane, cells.rise.size, lanes):
             cells.room_due[i] += thickness_at(cells.laid, i) - cells.depth[i]
-    if cells.plate.size:
-        flex(member, cells)
+    flex(member, cells)
     for i in range(lane, cells.rise.size, lanes):
         cells.room_gained[i] += cells.room_due[i]
 
@@ -68,5 +67,4 @@ def settle_for_good(member: Record, cells: Record, layer: int) -> None:
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
         cells.span_start[i] -= cells.room_due[i] - cells.room_made[i]
-    if cells.deepest.size:
-        compact(member, cells, layer, True)
+    compact(member, cells, layer, True)

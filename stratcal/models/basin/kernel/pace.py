@@ -2,11 +2,13 @@
 
 import math
 
-from stratcal.backends.primitives import Record, barrier, team
+from stratcal.backends.primitives import Record, barrier, real, team
 from stratcal.models.basin.kernel.common import TINY, ZERO, margin
 
 STRETCH = 20  # steps between two looks at the pace
 ALMOST_ONE = 0.999
+STIFF_SHARE = 0.25  # of the longest step
+LOAD_IN_JOLTS = 8.0  # the sediment under way in one step, RMS over cells
 PATIENCE = 0.02  # of the steps that a run may take
 QUICKEST_GROWTH, QUICKEST_CUT, DAMPING = 1.2, 0.5, 0.3
 
@@ -18,20 +20,28 @@ def next_stretch(left: float, longest: float) -> tuple[int, float, bool]:
     return needed if finishes else STRETCH, left / needed, finishes
 
 
-def safe_step(member: Record, cells: Record, longest: float, dt: float, steps: int) -> float:
-    """A step that suits the stiffest cell, and keeps the surface from swinging between steps."""
+def safe_step(
+    member: Record, cells: Record, age: int, longest: float, dt: float, steps: int
+) -> tuple[float, float]:
+    """A step that keeps the surface from swinging, and the share of it that cells must look ahead.
+
+    The stiffest cell shortens the step only so far. Beyond that, looking ahead keeps it stable.
+    """
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
         here, land, sea = i + margin(cells), cells.all_land_drops[i], cells.all_sea_drops[i]
-        outflow = ZERO
+        outflow, load = ZERO, ZERO
         for k in range(cells.inflow.shape[0]):
             outflow += land * cells.per_land_drop[k, here] + sea * cells.per_sea_drop[k, here]
+            load += cells.inflow[k, i]
+        cells.loads[i] = load * load
         cells.stiffness[i] = outflow / (land + sea + TINY)
     barrier()
-    stiffest, jolts = TINY, TINY
+    stiffest, jolts, loads = TINY, TINY, TINY
     for i in range(cells.rise.size):  # every lane alike, so that all agree without a message
         stiffest = max(stiffest, cells.stiffness[i])
         jolts += cells.jolts[i]
+        loads += cells.loads[i]
     barrier()
     for i in range(lane, cells.rise.size, lanes):
         cells.jolts[i] = ZERO
@@ -39,7 +49,11 @@ def safe_step(member: Record, cells: Record, longest: float, dt: float, steps: i
     factor = min(max(room**DAMPING, QUICKEST_CUT), QUICKEST_GROWTH)
     # A step that was cut to fit the end of a layer says nothing against the longer one.
     smooth = longest * factor if factor > 1 else dt * factor
-    return min(member.stream_number / stiffest, smooth)
+    explicit, ceiling = member.stream_number / stiffest, member.longest_step[age]
+    # On a flat, cells that look ahead would pass an ever larger load back and forth.
+    light = LOAD_IN_JOLTS * member.tolerated_jolt / math.sqrt(loads / cells.rise.size)
+    length = min(max(explicit, min(STIFF_SHARE * ceiling, light)), smooth, ceiling)
+    return length, real(min(max(length / explicit - 1, 0), 1))
 
 
 def rescale_outflow(cells: Record, factor: float) -> None:

@@ -66,6 +66,13 @@ def feed_rain(member: Record, cells: Record, age: int, sea_level: float) -> None
         cells.water[i] += member.rain[age, i] * emerged
 
 
+def limit_water(member: Record, cells: Record, age: int) -> None:
+    """On a flat that tilts from step to step, water can run in circles and never end."""
+    lane, lanes = team()
+    for i in range(lane, cells.rise.size, lanes):
+        cells.water[i] = min(cells.water[i], member.all_water[age])
+
+
 def route_water(member: Record, cells: Record, sea_level: float) -> None:
     """Measure the drops to the lower neighbours, and share the water in proportion to them."""
     lane, lanes = team()
