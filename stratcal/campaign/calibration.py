@@ -61,7 +61,8 @@ def calibrate(
 
     pool: list[Ensemble] = []
     for number in range(1, config.refinement.rounds + 1):
-        found = search.swarms(f"swarms {number}", posterior, config.refinement.runs)
+        # These only say where to run, for which the swarms' starting points are enough.
+        found = search.swarms(f"swarms {number}", posterior, config.refinement.runs, settle=False)
         history.add(search.run(f"refinement {number}", found, inputs))
         pool = [*pool, history.latest][-POOLED_ROUNDS:]
         posterior = local_posterior(desk, f"refit {number}", surrogate, pool, likelihood)
@@ -104,10 +105,21 @@ class _Search:
     desk: Desk
     config: Config
 
-    def swarms(self, stage: str, posterior: SurrogatePosterior | PaperSwarms, count: int) -> Arrays:
+    def swarms(
+        self,
+        stage: str,
+        posterior: SurrogatePosterior | PaperSwarms,
+        count: int,
+        settle: bool = True,
+    ) -> Arrays:
         settings = self.config.calibration
         search = Call.of(
-            _swarms, posterior, settings.particles, settings.iterations, self.config.seed, stage
+            _swarms,
+            posterior,
+            settings.particles,
+            settings.iterations * settle,
+            self.config.seed,
+            stage,
         )
         groups = self.desk.calls(
             stage, [search.given(number) for number in range(-(-count // GROUP))]
