@@ -185,11 +185,15 @@ def status(folder: Folder) -> None:
 
 @app.command()
 def report(folder: Folder) -> None:
-    """Draw report.html again from results.nc."""
-    from stratcal.report.page import write_report
+    """Draw report.html from results.nc again, and validation.html from validation.nc."""
+    from stratcal.report.page import write_report, write_validation
+    from stratcal.store import results
     from stratcal.store.progress import FILE_NAME, read_progress
 
-    print(f"Report: {write_report(folder)}")
+    pages = {results.FILE_NAME: write_report, results.VALIDATION_NAME: write_validation}
+    found = [write for name, write in pages.items() if (folder / name).exists()]
+    for write in found or [write_report]:  # which then says what is missing
+        print(f"Report: {write(folder)}")
     if (folder / FILE_NAME).exists() and read_progress(folder).state != "finished":
         print("The latest job has not finished, so these are the results of an earlier one.")
 

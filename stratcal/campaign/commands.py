@@ -69,6 +69,7 @@ def validate_campaign(
 
     from stratcal.campaign.results import failures_group
     from stratcal.campaign.validation_results import validation_groups
+    from stratcal.report.validation import FILE_NAME as PAGE_NAME
     from stratcal.report.validation import validation_lines
     from stratcal.store.results import VALIDATION_NAME, write_netcdf
 
@@ -78,7 +79,14 @@ def validate_campaign(
         groups = validation_groups(validation, validation.conduct(runner))
         tree = xr.DataTree.from_dict(groups | failures_group(runner.failures))
         write_netcdf(folder / VALIDATION_NAME, tree)
-    return list(validation_lines(tree))
+        if options.draw:
+            from stratcal.report.page import write_validation
+
+            ending = f"Report: {write_validation(folder)}"
+        else:
+            (folder / PAGE_NAME).unlink(missing_ok=True)  # it shows earlier results
+            ending = f"Results: {folder / VALIDATION_NAME}"
+    return [*validation_lines(tree), ending]
 
 
 @contextmanager

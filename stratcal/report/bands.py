@@ -9,10 +9,13 @@ DEVIATIONS_IN_BAND = 3.29  # of a normal distribution, from p05 to p95
 
 
 def band_contents(results: Results) -> Blocks:
+    if results.by_chains:
+        return
     counts: dict[bool, list[str]] = {True: ["the errors of the data"], False: []}
-    weighs_errors = results.config["calibration"]["misfit"] == "likelihood"
-    counts[weighs_errors].append("the error of the surrogate (the fast stand-in for the model)")
-    if others := len(results.parameters) - len(results.kept):
+    if results.has_surrogate:
+        weighs_errors = results.config["calibration"]["misfit"] == "likelihood"
+        counts[weighs_errors].append(f"the error of the {'refined ' * results.is_refined}surrogate")
+    if others := len(results.screened_out):
         uncertainty = f"the uncertainty of {count(others, 'screened-out parameter')}"
         counts[not results.freezes_others].append(uncertainty)
     if counts[False]:
@@ -21,7 +24,11 @@ def band_contents(results: Results) -> Blocks:
             'decisions, set calibration.misfit = "likelihood" and screening.others = "vary".',
             "warning",
         )
-    yield Paragraph(f"The bands count {listing(counts[True])}.")
+    yield Paragraph(
+        f"The bands count {listing(counts[True])}."
+        + " The smoother is exact only for a linear model, so test them with stratcal validate."
+        * (not results.has_surrogate)
+    )
 
 
 def scale_of_bands(results: Results) -> Blocks:

@@ -6,11 +6,12 @@ from stratcal.report import (
     bands,
     convergence,
     curves,
+    decisions,
     densities,
+    ensemble,
     fields,
     fit,
     forecast,
-    misfit,
     parameters,
     profiles,
     sensitivity,
@@ -18,9 +19,11 @@ from stratcal.report import (
     surrogate,
     verdict,
 )
+from stratcal.report.checks import checks
 from stratcal.report.content import Blocks
 from stratcal.report.failures import failed_runs
 from stratcal.report.heads import heads
+from stratcal.report.misfit import misfits
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
 from stratcal.report.view import Results
@@ -34,38 +37,41 @@ BASIN: Chapters = {
     "Predictions": [profiles.blind_sites, fit.thickness_maps],
     "Fit to the data": [profiles.observed_wells, fit.map_fits, fit.crossplots],
 }
-BASIN_ANSWER: list[Part] = [
-    bands.scale_of_bands,
-    misfit.fit_warnings,
-    summary.whole_columns,
-    bands.coverage,
-    misfit.misfits,
-]
+BASIN_ANSWER: list[Part] = [bands.scale_of_bands, summary.whole_columns, bands.coverage]
 AQUIFER: Chapters = {
     "Fit and forecast": [curves.bands, curves.variances, heads],
     "The aquifer": [fields.setting, fields.permeability, fields.plume],
     "Approximations": [fields.eigenvalues, curves.fine_and_coarse],
 }
-AQUIFER_ANSWER: list[Part] = [misfit.fit_warnings, forecast.forecast, misfit.misfits]
-SWARMS: Chapters = {
+ENSEMBLE: Chapters = {
     "Parameters": [parameters.box_plots, parameters.histograms, parameters.parameter_table],
-    "Sensitivity": [sensitivity.ranking, sensitivity.effects_by_parameter, sensitivity.effect_maps],
-    "The surrogate": [surrogate.control_errors, surrogate.error_by_terms, surrogate.sobol_indices],
 }
 CHAINS: Chapters = {
     "Convergence": [convergence.by_iteration, convergence.acceptance, convergence.traces],
     "Parameters": [densities.densities, densities.posterior_table],
 }
+SURROGATE: Chapters = {
+    "Sensitivity": [sensitivity.ranking, sensitivity.effects_by_parameter, sensitivity.effect_maps],
+    "The surrogate": [
+        surrogate.role,
+        surrogate.control_errors,
+        surrogate.error_by_terms,
+        surrogate.sobol_indices,
+    ],
+}
 
 
 def chapters_for(results: Results) -> Chapters:
-    if not results.by_chains:
-        opening = [summary.overview, bands.band_contents, *BASIN_ANSWER, failed_runs]
-        return {"Summary": opening} | BASIN | SWARMS
     overview, answer, model = (
         (summary.overview, BASIN_ANSWER, BASIN)
         if results.is_basin
-        else (forecast.overview, AQUIFER_ANSWER, AQUIFER)
+        else (forecast.overview, [forecast.forecast], AQUIFER)
     )
-    costs = [failed_runs, verdict.evidence, verdict.comparison]
-    return {"Summary": [verdict.warnings, overview, *answer, *costs]} | model | CHAINS
+    opening = [ensemble.unconverged, verdict.warnings, overview, checks, bands.band_contents]
+    costs = [ensemble.rounds, failed_runs, verdict.evidence, verdict.comparison]
+    return (
+        {"Summary": [*opening, *answer, misfits, *costs], "Decisions": decisions.PARTS}
+        | model
+        | (CHAINS if results.by_chains else ENSEMBLE)
+        | (SURROGATE if results.has_surrogate else {})
+    )

@@ -8,7 +8,7 @@ from typing import Literal
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "lead", "warning"] = "plain"
+    tone: Literal["plain", "lead", "good", "note", "warning"] = "plain"
 
 
 @dataclass(frozen=True)

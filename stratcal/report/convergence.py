@@ -18,7 +18,7 @@ TRACED_PARAMETERS, TRACED_CHAINS, TRACED_DRAWS = 2, 6, 250
 
 
 def sampler_keys(results: Results) -> list[Key]:
-    return [Key(one.name, one.colour, "line") for one in results.compared]
+    return [Key(one.name, one.colour, "line") for one in results.sources]
 
 
 def by_iteration(results: Results) -> Blocks:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from stratcal.methods import scores
 from stratcal.report.colours import DISTINCT, GREY, INK, PRIOR, TRUTH
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.convergence import sampler_keys
@@ -27,7 +28,7 @@ BAND_KEYS = Key("p05 to p95 before calibration", PRIOR), Key("datum ± 1 stated 
 def bands(results: Results) -> Blocks:
     yield Plate(
         "Tracer at the wells: fit and forecast",
-        "Each sampler's mean curve, in a band of its colour from p05 to p95. Right of the dotted "
+        "Each mean curve lies in a band of its colour from p05 to p95. Right of the dotted "
         "line there are no data, and the curves are a forecast. The close-up takes away the "
         "median curve, so that narrow bands show." + wells_left_out(results),
         [_band(results, *well, close_up) for well in wells(results) for close_up in (False, True)],
@@ -36,6 +37,8 @@ def bands(results: Results) -> Blocks:
 
 
 def variances(results: Results) -> Blocks:
+    if not results.by_chains:
+        return
     test, panels = results.config["stopping"].get("variance"), []
     share = test["smaller"] / test["larger"] if test else 0
     for name, curve in wells(results):
@@ -100,9 +103,9 @@ def _band(results: Results, name: str, curve: pd.DataFrame, close_up: bool) -> P
     zero, data = curve.p50.to_numpy() * close_up, data_at(results, curve)
     if not close_up:
         axes.fill_between(times, curve.prior_p05, curve.prior_p95, color=PRIOR, lw=0)
-    for sampler in results.compared:
+    for sampler in results.sources:
         draws = sampler.some_outputs(curve.index) - zero
-        low, high = np.percentile(draws, (5, 95), axis=0)
+        low, _, high = scores.bands(draws)
         axes.fill_between(times, low, high, color=sampler.colour, alpha=0.3, lw=0)
         axes.plot(times, draws.mean(axis=0), color=sampler.colour)
     axes.plot(times, curve.truth - zero, "--", color=TRUTH)

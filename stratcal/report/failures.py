@@ -3,13 +3,13 @@
 import pandas as pd
 
 from stratcal.report.content import Blocks, Paragraph, Table
-from stratcal.report.view import Results
+from stratcal.report.stored import Stored
 from stratcal.report.wording import capped
 
 MOST_REASONS = 8
 
 
-def failed_runs(results: Results) -> Blocks:
+def failed_runs(results: Stored) -> Blocks:
     if "failures" not in results.tree.children:
         return
     yield Paragraph(results.tree["failures"].attrs["remark"], "warning")

@@ -79,7 +79,7 @@ def permeability(results: Results) -> Blocks:
     sd = results["aquifer/ln_k_sd"]
     spread = _map(results, sd, "sd of ln k (no unit)", MAGNITUDE, Normalize(0, max(sd.max(), 0.01)))
     yield Plate(
-        f"Permeability, from “{results.samplers[0].name}”",
+        f"Permeability{_source(results)}",
         "All maps of ln k share one scale. The mean is smoother than any field that fits, so run "
         "draws and not the mean. The field is least certain where its standard deviation is dark.",
         [*panels(fields), finish(spread, "Standard deviation"), *panels(draws)],
@@ -96,11 +96,15 @@ def plume(results: Results) -> Blocks:
         years = number(time * years_per_pore_volume(results))
         panels.append(finish(axes, f"Pore volumes: {time:.3g}; years: {years}"))
     yield Plate(
-        f"The plume over time, from “{results.samplers[0].name}”",
+        f"The plume over time{_source(results)}",
         "The probability that tracer has reached each cell, over evenly spaced draws.",
         panels,
         [*WELL_KEYS, *[Key("front of the true plume", TRUTH, "line")] * results.has_truth],
     )
+
+
+def _source(results: Results) -> str:
+    return f", from “{results.samplers[0].name}”" if results.by_chains else ""
 
 
 def _map(

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import CenteredNorm, Normalize
 
-from stratcal.report.colours import BAND, GREY, MEDIAN
+from stratcal.report.colours import BAND, GREY, INK, MEDIAN
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, new_axes
 from stratcal.report.maps import MAGNITUDE, draw_map, on_lattice, site_keys
 from stratcal.report.view import Results, thinned
-from stratcal.report.wording import capped
+from stratcal.report.wording import capped, number
 
 MOST_POINTS = 1500
 MOST_PANELS = 12
@@ -41,10 +41,17 @@ def map_fits(results: Results) -> Blocks:
         both, residual = np.append(data.value, data.p50), data.p50 - data.value
         shared = f"{quantity} (m)", "viridis", Normalize(both.min() - 1, both.max() + 1)
         centred = CenteredNorm(0, max(residual.abs().max(), 2 * data.error.max()))
+        errors = " to ".join(dict.fromkeys(map(number, (data.error.min(), data.error.max()))))
+        length = results.config["observations"][name].get("correlation_km")
+        reading = (
+            f"Errors are correlated over {length:g} km, so expect patches of that size."
+            if length
+            else "A residual that looks like noise is a good fit; a broad patch of one colour is "
+            "something that the model does not reproduce."
+        )
         yield Plate(
             f"Fit to the map “{name}”",
-            f"The stated error is {data.error.max():g} m. A residual that looks like noise is a "
-            "good fit; a broad patch of one colour is something that the model does not reproduce.",
+            f"The stated error is {errors} m. {reading}",
             [
                 finish(draw_map(results, on_lattice(results, data, values, every), *style), title)
                 for title, values, style in (
@@ -71,6 +78,8 @@ def crossplots(results: Results) -> Blocks:
             Key("median", MEDIAN, "dot"),
             Key("p05 to p95", BAND, "line"),
             Key("± 1 stated error", GREY, "dashes"),
+            *[Key("observed range, which should meet the diagonal", INK, "line")]
+            * results.has_ranges,
         ],
     )
 
@@ -78,11 +87,20 @@ def crossplots(results: Results) -> Blocks:
 def _crossplot(name: str, data: pd.DataFrame) -> Panel:
     data = thinned(data, MOST_POINTS)
     error, values = data.error.max(), data[["value", "p05", "p95"]].to_numpy()
+    values = np.c_[values, data.value - data.half_width, data.value + data.half_width]
     ends = np.array([values.min() - error, values.max() + error])
     axes = new_axes(2.4, 2.2)
     axes.vlines(data.value, data.p05, data.p95, BAND, lw=0.8)
     axes.plot(ends, ends, color=GREY, lw=0.8)
-    axes.plot(ends, np.add.outer(ends, [-error, error]), color=GREY, lw=0.7, ls="--")
+    if data.half_width.any():
+        axes.hlines(
+            data.p50, data.value - data.half_width, data.value + data.half_width, INK, lw=0.5
+        )
+    else:  # a relative error grows with the value
+        ordered = data.sort_values("value")
+        along = np.r_[ends[0], ordered.value, ends[1]]
+        errors = np.interp(along, ordered.value, ordered.error)
+        axes.plot(along, along - errors, along, along + errors, color=GREY, lw=0.7, ls="--")
     axes.plot(data.value, data.p50, "o", ms=2 if len(data) > 100 else 3.5, color=MEDIAN)
     unit = "fraction" if data.unit.iloc[0] == "1" else f"({data.unit.iloc[0]})"
     axes.set(xlim=ends, ylim=ends, xlabel=f"observed {unit}", ylabel=f"modelled {unit}")

@@ -28,7 +28,7 @@ HISTOGRAMS = 4
 
 
 def box_plots(results: Results) -> Blocks:
-    kept = results.kept.head(MOST_BOXES)
+    kept = results.calibrated.head(MOST_BOXES)
     low, first, median, third, high, truth = np.transpose(
         [
             in_prior(results, at, [*np.percentile(results.members(at), (5, 25, 50, 75, 95)), true])
@@ -46,7 +46,7 @@ def box_plots(results: Results) -> Blocks:
         "Calibrated parameters, scaled to their priors",
         "Boxes span the quartiles, and whiskers p05 to p95. A box that fills the grey stripe has "
         "learnt nothing from the data, and one pressed against an end suggests too tight a prior."
-        + capped(MOST_BOXES, len(results.kept), "parameters", "the table below"),
+        + capped(MOST_BOXES, len(results.calibrated), "parameters", "the table below"),
         [finish(axes, "Box plots of the calibrated parameters", show_title=False)],
         [
             *process_keys(kept.process),
@@ -57,10 +57,14 @@ def box_plots(results: Results) -> Blocks:
 
 
 def histograms(results: Results) -> Blocks:
+    leading = results.calibrated
+    if not results.has_surrogate:  # nothing ranks them but how much they narrowed
+        widths = [in_prior(results, at, results.members(at)).std() for at in leading.index]
+        leading = leading.iloc[np.argsort(widths, kind="stable")]
     yield Plate(
-        "The leading parameters",
+        "The leading parameters" if results.has_surrogate else "The best-known parameters",
         "Bars count the calibrated models. The grey shape is what the prior alone would give.",
-        [_histogram(results, one) for one in results.kept.head(HISTOGRAMS).itertuples()],
+        [_histogram(results, one) for one in leading.head(HISTOGRAMS).itertuples()],
         [
             Key("calibrated", BAND),
             Key("prior", PRIOR),
@@ -73,18 +77,23 @@ def histograms(results: Results) -> Blocks:
 
 def parameter_table(results: Results) -> Blocks:
     rows = []
-    for one in results.kept.itertuples():
+    for one in results.calibrated.itertuples():
         values = [*np.percentile(results.members(one.Index), (5, 50, 95))]
         values += [one.truth] * results.has_truth
         words = [one.label, one.process, unit_name(one.unit), prior_in_words(one.prior)]
         rows.append([*words, *map(number, values)])
-    ages = [f"age{n} is {span(*ends)}" for n, ends in enumerate(pairwise(results.ages), 1)]
+    ages = (
+        [f"age{n} is {span(*ends)}" for n, ends in enumerate(pairwise(results.ages), 1)]
+        if results.is_basin
+        else []
+    )
+    names_ages = results.calibrated.label.str.contains(r"_age\d").any()
     yield Table(
         "The calibrated parameters",
-        "The most influential come first. Parameters trade off against each other, so a model "
-        "made of these medians need not fit the data."
-        + f" In names, {listing(ages)}."
-        * bool(results.kept.label.str.contains(r"_age\d").any()),
+        "The most influential come first. "
+        * results.has_surrogate
+        + "Parameters trade off against each other, so a model made of these medians need not fit "
+        "the data." + (f" In names, {listing(ages)}." if ages and names_ages else ""),
         ["Parameter", "Process", "Unit", "Prior", "p05", "p50", "p95"]
         + ["Truth"] * results.has_truth,
         rows,

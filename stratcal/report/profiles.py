@@ -32,7 +32,12 @@ def observed_wells(results: Results) -> Blocks:
             "Each box spans one dated interval. Where the calibration has worked, the blue band "
             "meets the datum's error bar." + capped(MOST_WELLS, data.site.nunique(), "wells"),
             _logs(results, data, MOST_WELLS),
-            [*KEYS, Key("datum ± 1 stated error", INK, "dot"), *truth_keys(results.has_truth)],
+            [
+                *KEYS,
+                Key("datum ± 1 stated error", INK, "dot"),
+                *[Key("observed range", INK, "line")] * results.has_ranges,
+                *truth_keys(results.has_truth),
+            ],
         )
 
 
@@ -54,8 +59,7 @@ def _logs(results: Results, rows: pd.DataFrame, most: int) -> list[Panel]:
     sites = rows.site.unique()[:most]
     rows = rows[rows.site.isin(sites)]
     tracks = list(rows.drop_duplicates("quantity")[["quantity", "unit"]].itertuples(index=False))
-    thickest = rows[rows.unit != "1"].filter(["p95", "prior_p95", "value", "truth"]).max().max()
-    scale = MaxNLocator(5).tick_values(0, max(thickest, 1))[-1]
+    scales = [1 if unit == "1" else _scale(rows[rows.quantity == name]) for name, unit in tracks]
     width, height = _track_size(len(sites), len(tracks))
     panels = []
     for site in sites:
@@ -64,10 +68,17 @@ def _logs(results: Results, rows: pd.DataFrame, most: int) -> list[Panel]:
         axes.set(xticks=[], ylabel="age (Ma)")
         axes.locator_params("y", nbins=4)
         axes.spines["bottom"].set_visible(False)
-        _label_tracks(axes, tracks, scale, int(width / LETTER))
-        _draw_values(axes, rows[rows.site == site], [name for name, _ in tracks], scale)
+        _label_tracks(axes, tracks, scales, int(width / LETTER))
+        _draw_values(axes, rows[rows.site == site], [name for name, _ in tracks], scales)
         panels.append(finish(axes, site))
     return panels
+
+
+def _scale(rows: pd.DataFrame) -> float:
+    most = rows.filter(["p95", "prior_p95", "value", "truth"]).max().max()
+    if "value" in rows:
+        most = max(most, (rows.value + rows.half_width).max())
+    return MaxNLocator(5).tick_values(0, max(most, 1))[-1]
 
 
 def _track_size(sites: int, tracks: int) -> tuple[float, float]:
@@ -77,7 +88,9 @@ def _track_size(sites: int, tracks: int) -> tuple[float, float]:
     return float(np.clip((9.8 if sites == 1 else 4.9) / tracks, NARROWEST, 1.6)), 2.3
 
 
-def _label_tracks(axes: Axes, tracks: list[tuple[str, str]], scale: float, letters: int) -> None:
+def _label_tracks(
+    axes: Axes, tracks: list[tuple[str, str]], scales: list[float], letters: int
+) -> None:
     place = axes.get_xaxis_transform()
     line = 0.14 * axes.figure.dpi / axes.bbox.height
     rules = np.add.outer(np.arange(len(tracks)), [0, FILLED / 2, FILLED]).ravel()
@@ -87,16 +100,16 @@ def _label_tracks(axes: Axes, tracks: list[tuple[str, str]], scale: float, lette
         name = "\n".join([*words, "fraction" if unit == "1" else f"({unit})"])
         for x, y, text in (
             (0, 0.3, "0"),
-            (FILLED, 0.3, "1" if unit == "1" else f"{scale:g}"),
+            (FILLED, 0.3, f"{scales[track]:g}"),
             (FILLED / 2, 1.3, name),
         ):
             side = "right" if x == FILLED and unit != "1" else "center"
             axes.text(track + x, -y * line, text, ha=side, va="top", size=7.5, transform=place)
 
 
-def _draw_values(axes: Axes, rows: pd.DataFrame, tracks: list[str], scale: float) -> None:
+def _draw_values(axes: Axes, rows: pd.DataFrame, tracks: list[str], scales: list[float]) -> None:
     start = np.array([tracks.index(quantity) for quantity in rows.quantity])
-    stretch = FILLED / np.where(rows.unit == "1", 1, scale)
+    stretch = FILLED / np.take(scales, start)
     older, younger = rows["from"].to_numpy(), rows["to"].to_numpy()
     middle = (older + younger) / 2
 
@@ -109,6 +122,10 @@ def _draw_values(axes: Axes, rows: pd.DataFrame, tracks: list[str], scale: float
         axes.add_collection(PolyCollection(list(corners), fc=colour, ec="white", lw=0.3), False)
     axes.vlines(x(rows.p50), older, younger, MEDIAN, lw=1.5)
     if "value" in rows:
-        axes.hlines(middle, x(rows.value - rows.error), x(rows.value + rows.error), INK, lw=0.9)
-        axes.plot(x(rows.value), middle, "o", ms=3.2, color=INK, zorder=6)
+        reach = rows.half_width + rows.error
+        axes.hlines(middle, x(rows.value - reach), x(rows.value + reach), INK, lw=0.9)
+        is_range = (rows.half_width > 0).to_numpy()
+        low, high = x(rows.value - rows.half_width), x(rows.value + rows.half_width)
+        axes.hlines(middle[is_range], low[is_range], high[is_range], INK, lw=3, zorder=6)
+        axes.plot(x(rows.value)[~is_range], middle[~is_range], "o", ms=3.2, color=INK, zorder=6)
     axes.plot(x(rows.truth), middle, **TRUTH_MARK, ms=3.5)

@@ -1,6 +1,8 @@
 """One sampler's groups of the results file, and how its chains stand against their targets."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +13,18 @@ from stratcal.arrays import Floats
 from stratcal.report.wording import number, ratio
 
 MOST_DRAWS = 10_000  # enough for a band or a histogram
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Stands in a sampler's place in figures, when there are no chains."""
+
+    outputs: Floats
+    colour: str
+    name: str = "calibrated models"
+
+    def some_outputs(self, columns: Any) -> Floats:
+        return self.outputs[:, columns]
 
 
 class Sampler:
@@ -49,28 +63,20 @@ class Sampler:
         return bool(self.counts["budget_spent"])
 
     @property
+    def first_stage(self) -> str | None:
+        if self.settings["method"] == "refined":
+            return "surrogate"
+        return self.settings.get("two_stage", {}).get("first")
+
+    @property
     def is_screened(self) -> bool:
-        return "two_stage" in self.settings
+        return self.first_stage is not None
 
     @cached_property
     def shortfalls(self) -> list[str]:
-        """The targets that are missed, whichever test stopped the chains. NaN misses its target."""
-        targets = self.stopping
-        missed = [
-            f"{label} is {ratio(self.last(name))} (target {target:g} or less)"
-            for label, name, target in (
-                ("R-hat", "rhat", targets["rhat"]),
-                ("MPSRF", "mpsrf", targets["mpsrf"]),
-            )
-            if not self.last(name) <= target
-        ]
-        # Nested R-hat is NaN by design when there are few groups.
-        if (nested := self.last("nested_rhat")) > targets["rhat"]:
-            missed.append(f"nested R-hat is {ratio(nested)} (target {targets['rhat']:g} or less)")
-        if not (ess := self.last("ess")) >= targets["ess"]:
-            size = number(ess, 2) if np.isfinite(ess) else "undefined"
-            missed.append(f"the least ESS is {size} (target {targets['ess']:,.0f} or more)")
-        return missed
+        """The targets that are missed, whichever test stopped the chains."""
+        last = {name: self.last(name) for name in ("rhat", "mpsrf", "nested_rhat", "ess")}
+        return missed_targets(last, self.stopping)
 
     @property
     def acceptance(self) -> tuple[float, float, float]:
@@ -88,3 +94,19 @@ class Sampler:
         # A variable's own name may be respelt to suit the file format.
         arrays = self.node["posterior"].data_vars.values()
         return {array.attrs["long_name"]: array.values for array in arrays}
+
+
+def missed_targets(found: Mapping[Any, float], targets: dict[str, Any]) -> list[str]:
+    """NaN misses its target."""
+    missed = [
+        f"{label} is {ratio(found[name])} (target {targets[name]:g} or less)"
+        for label, name in (("R-hat", "rhat"), ("MPSRF", "mpsrf"))
+        if not found[name] <= targets[name]
+    ]
+    # Nested R-hat is NaN by design when there are few groups.
+    if (nested := found.get("nested_rhat", np.nan)) > targets["rhat"]:
+        missed.append(f"nested R-hat is {ratio(nested)} (target {targets['rhat']:g} or less)")
+    if not (ess := found["ess"]) >= targets["ess"]:
+        size = number(ess, 2) if np.isfinite(ess) else "undefined"
+        missed.append(f"the least ESS is {size} (target {targets['ess']:,.0f} or more)")
+    return missed

@@ -47,6 +47,8 @@ def ranking(results: Results) -> Blocks:
         f"Screening kept {count(len(results.kept), 'parameter')} by {basis}, and they carry "
         f"{results.kept.data_share.sum():.0%} of the effect on the data. The third column is the "
         "contribution to the principal components, as in Patani et al. (2021)."
+        + " The others joined the calibration later."
+        * (len(results.calibrated) > len(results.kept))
         + capped(MOST_KEPT, len(results.kept), "kept parameters"),
         [finish(axes, "Shares of the leading parameters", show_title=False)],
         process_keys(kept.process)
@@ -55,6 +57,8 @@ def ranking(results: Results) -> Blocks:
 
 
 def effects_by_parameter(results: Results) -> Blocks:
+    if not results.is_basin:
+        return
     effects, parameters = _thickness_effects(results), results.parameters
     mean, spread = effects.mean(axis=1), effects.std(axis=1)
     # Grouped by process, in the model's order within each.
@@ -84,6 +88,8 @@ def effects_by_parameter(results: Results) -> Blocks:
 
 
 def effect_maps(results: Results) -> Blocks:
+    if not results.is_basin:
+        return
     effects = _thickness_effects(results)
     ranked = results.parameters.iloc[np.argsort(-effects.mean(axis=1))]
     leaders = ranked.drop_duplicates("process") if ranked.process.nunique() > 1 else ranked

@@ -56,12 +56,12 @@ def whole_columns(results: Results) -> Blocks:
 
 def _method(results: Results) -> str:
     parameters = count(len(results.parameters), "uncertain parameter")
-    if results.by_chains:
-        return f"It has {parameters}, with none screened out. {source_of_bands(results)}"
-    return (
-        f"Of its {parameters}, the calibration adjusted {len(results.kept)}. The bands come from "
-        f"{len(results['calibration/misfit']):,} calibrated models, each run in full."
+    scope = (
+        f"Of its {parameters}, the calibration adjusted {len(results.calibrated)}."
+        if len(results.screened_out)
+        else f"It has {parameters}, with none left out of the calibration."
     )
+    return f"{scope} {source_of_bands(results)}"
 
 
 def _origin(sites: set[str], quantity: str) -> str:

@@ -1,14 +1,15 @@
 """How well the polynomial surrogate stands in for the model, and what drives it."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stratcal.report.colours import DISTINCT, GREY, MEDIAN, lithology_colours
-from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.content import Blocks, Key, Panel, Paragraph, Plate
 from stratcal.report.drawing import LETTER, finish, named_rows, new_axes, plain_log_ticks
-from stratcal.report.view import Results, thinned
+from stratcal.report.view import WATER_DEPTH, Results, thinned
 from stratcal.report.wording import capped, shortened, span
 
 MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS = 20, 9, 1000
@@ -16,12 +17,27 @@ CONSTANT = 1e-4  # m or fraction: an output that varies less has nothing to fit
 REDUCED = DISTINCT[1]
 
 
+def role(results: Results) -> Blocks:
+    if not results.rests_on_first_surrogate:
+        later = (
+            "The chains take every draw from the full model"
+            if results.by_chains
+            else "Refinement then fitted it again where the calibration landed, in all parameters"
+        )
+        yield Paragraph(
+            f"This is the first surrogate, of the whole prior. {later}, so the errors here do not "
+            "describe the bands."
+        )
+
+
 def control_errors(results: Results) -> Blocks:
     fitted = _fitted(results)
     if not len(fitted):
         return
-    colours = {"thickness": "#000000", "elevation": DISTINCT[2]}
-    colours |= lithology_colours(results["basin/lithology"])
+    colours = dict(zip(fitted.quantity.unique(), cycle(DISTINCT)))
+    if results.is_basin:
+        colours = {"thickness": "#000000", "elevation": DISTINCT[2], WATER_DEPTH: DISTINCT[3]}
+        colours |= lithology_colours(results["basin/lithology"])
     panels = []
     for unit, outputs in fitted.groupby("unit", sort=False):
         name = "fraction" if unit == "1" else unit
@@ -126,4 +142,5 @@ def _trials(results: Results, output: Any, thresholded: bool) -> Panel:
     axes.set_ylabel(f"RMS error ({'fraction' if output.unit == '1' else output.unit})")
     plain_log_ticks(axes.xaxis)
     where = output.site or f"{output.x:g}, {output.y:g} km"
-    return finish(axes, f"{where}: {output.quantity}, {span(output['from'], output['to'])}")
+    when = span(output["from"], output["to"]) if results.is_basin else f"time {output['to']:g}"
+    return finish(axes, f"{where}: {output.quantity}, {when}")

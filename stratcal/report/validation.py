@@ -1,9 +1,37 @@
-"""`validation.html`, and the same in brief for the terminal."""
+"""The chapters of `validation.html`, and the same in brief for the terminal."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Callable, Iterator
 
 import xarray as xr
 
+from stratcal.report import validation_scores as scores
+from stratcal.report import validation_wells as wells
+from stratcal.report.content import Blocks
+from stratcal.report.failures import failed_runs
+from stratcal.report.trials import Trials
+from stratcal.report.validation_verdict import verdict
+
+FILE_NAME = "validation.html"
+LINE = 100
+CHAPTERS: dict[str, list[Callable[[Trials], Blocks]]] = {
+    "Verdict": [verdict, scores.summary, failed_runs],
+    "The wells": [wells.crossplots, wells.rivals, wells.by_well],
+    "Coverage": [scores.coverage, scores.ranks],
+    "Sharpness": [scores.scores],
+}
+
 
 def validation_lines(tree: xr.DataTree) -> Iterator[str]:
-    yield tree["summary"].to_dataset(inherit=False).to_dataframe().round(3).to_string(index=False)
+    trials = Trials(tree)
+    table = scores.summary_table(trials)
+    rows = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(
+            cell.ljust(width) if column < table.text_columns else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+    yield ""
+    for paragraph in verdict(trials):
+        yield from textwrap.wrap(paragraph.text, LINE, break_on_hyphens=False)

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from stratcal.report import ensemble
 from stratcal.report.content import Blocks, Paragraph, Table
 from stratcal.report.samplers import Sampler
 from stratcal.report.view import Results
 from stratcal.report.wording import ABSENT, count, listing, number, ratio
 
-METHODS = {"tempering": "tempering", "random_walk": "random walk", "dream": "DREAM"}
+METHODS = {"random_walk": "random walk", "dream": "DREAM"}
 FIRST_STAGES = {"coarse": "coarse grid", "chaos": "polynomial chaos"}
 
 
@@ -33,11 +34,15 @@ def warnings(results: Results) -> Blocks:
 
 
 def source_of_bands(results: Results) -> str:
+    if not results.by_chains:
+        return ensemble.source_of_bands(results)
     lead = results.samplers[0]
     state = "which did not converge" if lead.shortfalls else "which converged"
     return (
         f"The bands come from {count(lead.chains * lead.length, 'draw')} in "
         f"{count(lead.chains, 'Markov chain')} of the sampler “{lead.name}”, {state}."
+        + " They run the full model, and started from a calibrated ensemble."
+        * (lead.settings["method"] == "refined")
         + " With fewer than four independent groups of chains, that is weak evidence."
         * bool(np.isnan(lead.last("nested_rhat")) and not lead.shortfalls)
     )
@@ -62,6 +67,8 @@ def evidence(results: Results) -> Blocks:
 
 
 def comparison(results: Results) -> Blocks:
+    if not results.by_chains:
+        return
     columns, targets = [_column(one) for one in results.samplers], results.config["stopping"]
     yield Table(
         "The samplers" if len(columns) > 1 else "The sampler",
@@ -69,7 +76,7 @@ def comparison(results: Results) -> Blocks:
         "come to agree, and ESS is the number of independent draws that they are worth. The "
         f"targets are {targets['rhat']:g}, {targets['mpsrf']:g} and {targets['ess']:,.0f}. Until "
         "chains agree, ESS is only a rough guide. ESS per 1,000 runs counts the full model's runs "
-        "alone, though coarse ones take time too.",
+        "alone, though a first stage's take time too.",
         ["Sampler", *(one.name for one in results.samplers)],
         [
             [label, *cells]
@@ -93,12 +100,12 @@ def _failed_variance_test(sampler: Sampler) -> list[str]:
 def _column(sampler: Sampler) -> dict[str, str]:
     first, second, overall = (_figure(share) for share in sampler.acceptance)
     runs, ess = int(sampler.counts["total_runs"]), sampler.last("ess")
-    screen = sampler.settings.get("two_stage")
+    method, screen = sampler.settings["method"], sampler.first_stage
     outcome = "no" if sampler.spent_budget else "variance test only"
     return {
         "Converged": outcome if sampler.shortfalls else "yes",
-        "Method": METHODS[sampler.settings["method"]],
-        "First stage": FIRST_STAGES[screen["first"]] if screen else ABSENT,
+        "Method": METHODS.get(method, method),
+        "First stage": FIRST_STAGES.get(screen, screen) if screen else ABSENT,
         "Chains": f"{sampler.chains:,}",
         "Independent groups": f"{np.unique(sampler['chain_group']).size:,}",
         "Steps of each chain": f"{sampler.last('iteration'):,.0f}",

@@ -1,30 +1,37 @@
 """The results file as a few tables, each with a row for an output, a datum or a parameter."""
 
-import json
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from stratcal.arrays import Floats
 from stratcal.report.colours import SAMPLERS
-from stratcal.report.samplers import Sampler
+from stratcal.report.samplers import Ensemble, Sampler
+from stratcal.report.stored import Stored
+
+WATER_DEPTH = "water depth"
 
 
-class Results:
+class Results(Stored):
     def __init__(self, tree: xr.DataTree) -> None:
-        self.tree = tree
-        self.config: dict[str, Any] = json.loads(tree.attrs["config"])
+        super().__init__(tree)
         self.has_truth = "truth" in tree.children
         self.is_basin = "basin" in tree.children
         self.by_chains = "posterior" in tree.children
-
-    def __getitem__(self, path: str) -> np.ndarray:
-        return np.asarray(self.tree[path].values)
+        self.has_surrogate = "surrogate" in tree.children
+        self.has_prior_range = "prior_least" in tree["predictions"]
+        self.rounds = self.table("round", "calibration")
+        self.is_refined = self.has_surrogate and len(self.rounds) > 1
+        # Only then do screening and the control error bear on the bands.
+        self.rests_on_first_surrogate = self.has_surrogate and not (
+            self.is_refined or self.by_chains
+        )
 
     @property
     def ages(self) -> list[float]:
@@ -32,30 +39,37 @@ class Results:
 
     @property
     def freezes_others(self) -> bool:
-        has_others = not self.by_chains and len(self.kept) < len(self.parameters)
-        return has_others and self.config["screening"]["others"] == "freeze"
+        return len(self.screened_out) > 0 and self.config["screening"]["others"] == "freeze"
+
+    @property
+    def has_ranges(self) -> bool:
+        return bool(self.data.half_width.any())
 
     @cached_property
     def outputs(self) -> pd.DataFrame:
         """Indexed by position along `output`. A blind output is at a site that has no data."""
-        table = self._table("output", "outputs", "predictions")
+        table = self.table("output", "outputs", "predictions")
         table["truth"] = self["truth/outputs"] if self.has_truth else np.nan
         if self.is_basin:
             table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
+            table["quantity"] = table.quantity.replace("water_depth", WATER_DEPTH)
         else:
             table["quantity"] = table.quantity.str.replace("_", " ")
         with_data = table.site.iloc[self["observed_data/output_index"]]
         table["blind"] = (table.site != "") & ~table.site.isin(with_data)
-        # Chains draw from the full model, so no surrogate's error blurs them.
-        if self.by_chains:
-            return table.assign(control_rmse=0.0)
-        return table.join(self._surrogate_errors())
+        return table.join(self._surrogate_errors()) if self.has_surrogate else table
 
     @cached_property
     def data(self) -> pd.DataFrame:
         """Each datum beside its output, under that output's index."""
-        observed = {name: self[f"observed_data/{name}"] for name in ("value", "error", "dataset")}
-        return self.outputs.iloc[self["observed_data/output_index"]].assign(**observed)
+        observed = self.table("datum", "observed_data").set_index("output_index")
+        columns = {name: column.to_numpy() for name, column in observed.items()}
+        data = self.outputs.iloc[observed.index].assign(**columns)
+        data["start"] = data["from"]  # which cannot be a tuple's field
+        # Older files have only independent errors.
+        if "residual" not in data:
+            return data.assign(half_width=0.0, residual=(data.p50 - data.value) / data.error)
+        return data
 
     @cached_property
     def sites(self) -> pd.DataFrame:
@@ -69,53 +83,76 @@ class Results:
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """Indexed by position along `parameter`."""
-        table = self._table("parameter", "parameters", "screening")
+        table = self.table("parameter", "parameters", "screening")
         table["truth"] = self["truth/parameters"] if self.has_truth else np.nan
         return table.assign(label=self["parameter"])
 
     @cached_property
     def kept(self) -> pd.DataFrame:
-        """The calibrated parameters, most important first."""
+        """The parameters that screening kept, most important first."""
         return self.parameters[self.parameters["rank"] > 0].sort_values("rank")
 
+    @cached_property
+    def calibrated(self) -> pd.DataFrame:
+        """The parameters that were fitted to the data, most important first if that is known."""
+        if not self.has_surrogate:
+            return self.parameters
+        return self.kept if self.rests_on_first_surrogate else pd.concat([self.kept, self._dropped])
+
+    @property
+    def screened_out(self) -> pd.DataFrame:
+        """The parameters that were not fitted."""
+        return self._dropped if self.rests_on_first_surrogate else self.parameters.head(0)
+
     def members(self, parameter: int) -> Floats:
+        if self.by_chains:
+            return self.samplers[0].draws(self.parameters.label[parameter]).ravel()
         return self["calibration/parameters"][:, parameter]
+
+    def independent_members(self, parameter: int) -> float:
+        size = (
+            self.samplers[0]["ess_bulk"][parameter]
+            if self.by_chains
+            else self.tree["calibration"].attrs.get("ess", np.inf)
+        )
+        return min(np.fmax(size, 1), len(self.members(parameter)))
 
     def member_outputs(self, columns: pd.Index) -> Floats:
         """(member, output), for the models that the bands come from."""
-        if self.by_chains:
-            return self.samplers[0].some_outputs(columns)
-        return self["calibration/outputs"][:, columns]
+        return self.sources[0].some_outputs(columns)
 
     @cached_property
     def samplers(self) -> list[Sampler]:
         """The leading one, which gave the bands and the maps, comes first."""
         others = self.tree["samplers"].children.values() if "samplers" in self.tree else ()
-        return [
-            Sampler(node, self.config, colour)
-            for node, colour in zip([self.tree, *others], cycle(SAMPLERS))
-        ]
+        nodes = [self.tree, *others] if self.by_chains else []
+        return [Sampler(node, self.config, colour) for node, colour in zip(nodes, cycle(SAMPLERS))]
 
     @property
     def compared(self) -> list[Sampler]:
         """As many samplers as a figure has colours for."""
         return self.samplers[: len(SAMPLERS)]
 
+    @property
+    def sources(self) -> Sequence[Sampler | Ensemble]:
+        """Whatever has a band to draw."""
+        return self.compared or [Ensemble(self["calibration/outputs"], SAMPLERS[0])]
+
+    @property
+    def _dropped(self) -> pd.DataFrame:
+        dropped = self.parameters[self.parameters["rank"] == 0]
+        return dropped.sort_values("data_share", ascending=False, kind="stable")
+
     def _surrogate_errors(self) -> pd.DataFrame:
         """For the outputs that were fitted, with their columns in the surrogate's arrays."""
-        table = self._table("fitted", "surrogate").rename_axis("column").reset_index()
+        table = self.table("fitted", "surrogate").rename_axis("column").reset_index()
         return table.set_index("output_index")
 
-    def _table(self, dimension: str, *groups: str) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                name: array.values
-                for group in groups
-                if group in self.tree.children
-                for name, array in self.tree[group].data_vars.items()
-                if array.dims == (dimension,)
-            }
-        )
+
+def beyond(data: pd.DataFrame, modelled: ArrayLike) -> Floats:
+    """Modelled minus observed, which is nothing inside a range."""
+    difference, slack = np.asarray(modelled) - data.value.to_numpy(), data.half_width.to_numpy()
+    return difference - np.clip(difference, -slack, slack)
 
 
 def thinned(table: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -25,6 +25,14 @@ def measure(value: float, unit: str) -> str:
     return f"{value:z.2f}" if unit == "1" else f"{value:z,.{int(0 < abs(value) < 10)}f}"
 
 
+def error_in(error: float, unit: str) -> str:
+    return ABSENT if np.isnan(error) else with_unit(number(round(error, 6), 2), unit)
+
+
+def with_unit(figure: str, unit: str) -> str:
+    return figure if unit == "1" else f"{figure} {unit}"
+
+
 def unit_name(unit: str) -> str:
     return "no unit" if unit == "1" else unit.replace("m2", "m²").replace("m3", "m³")
 
@@ -44,6 +52,10 @@ def count(how_many: int | np.integer, noun: str) -> str:
 def listing(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def some(items: list[str], most: int) -> str:
+    return listing(items if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"])
 
 
 def shortened(name: str, longest: int = LONGEST_LABEL) -> str:

@@ -103,3 +103,50 @@ fraction_error = 0.1
         for n in range(26)
     ),
 }
+
+
+# Thicknesses (m) of the two intervals along the grid, at the priors' medians.
+BEDS = {5: (79, 58), 15: (89, 55), 25: (84, 32), 35: (82, 55)}
+
+
+def measured(errors="", first_bed=None):
+    """Eight measured wells that the priors' medians explain, with wide ranges of water depth."""
+    rows = [
+        [f"W{x}-{y}", x, y, *ages, bed + (-3 if y == 5 else 3), 0.5, 0, 400]
+        for y in (5, 25)
+        for x, beds in BEDS.items()
+        for ages, bed in zip([(0, 2.5), (2.5, 4)], beds, strict=True)
+    ]
+    rows[0][0] = rows[1][0] = HOSTILE
+    rows[0][5] = first_bed or rows[0][5]
+    header = "well,x_km,y_km,top_age_ma,base_age_ma,thickness_m,sand"
+    return {
+        "wells.csv": f"{header},min_water_depth_m,max_water_depth_m\n"
+        + "".join(",".join(map(str, row)) + "\n" for row in rows),
+        "config.toml": f"""
+title = "Measured"
+sites.at.A = {{ x_km = 15, y_km = 15 }}
+[observations.wells]
+kind = "wells"
+file = "wells.csv"
+deepest_row = "dated"
+thickness_error = 8
+fraction_error = 0.05
+water_depth_error = 10
+{errors}
+[model]
+kind = "basin"
+grid = {{ nx = 4, ny = 3, cell_km = 10 }}
+ages = [4, 2.5, 0]
+elevation.ramp = {{ start = 10, end = -200, azimuth = 90 }}
+subsidence = {{ normal = {{ mean = 30, sd = 5 }}, name = "sinking" }}
+basement = {{ sand = 1 }}
+lithologies = {{ sand = {{}}, mud = {{}} }}
+transport = {{ max_erosion = 10, kw_land = 1, kw_sea = 0.1, ks_land = 0.1, ks_sea = 0.05 }}
+[model.sources.river]
+edge = "west"
+water = 10
+supply = {{ log_uniform = [20, 80], name = "supply" }}
+mix = {{ sand = {{ uniform = [0.3, 0.7], name = "sandiness" }}, mud = "rest" }}
+{SIZES}""",
+    }

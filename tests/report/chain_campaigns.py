@@ -1,6 +1,6 @@
 """Tiny campaigns of Markov chains, as the files that a user would write."""
 
-from tests.report.campaigns import HOSTILE, SYNTHETIC
+from tests.report.campaigns import HOSTILE, SIZES, SYNTHETIC
 
 
 def aquifer(tables):
@@ -82,4 +82,15 @@ samplers.walk = { method = "random_walk", groups = 1, chains = 2, warm_up_steps 
 stopping = { budget = 1, stretch = 10 }
 """
     + SYNTHETIC["config.toml"]
+}
+
+ENSEMBLE = TWO_SAMPLERS | {
+    "config.toml": aquifer(
+        """
+truth.file = "truth.csv"
+observations.tracer = { kind = "fractional_flow", error = 0.05, correlation_pore_volumes = 0.2 }
+observations.gauges = { kind = "heads", error = 0.05, at = { P = [0.3, 0.6], Q = [0.7, 0.2] } }
+""",
+    )
+    + SIZES
 }

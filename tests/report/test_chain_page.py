@@ -8,7 +8,7 @@ from stratcal.report import densities
 from stratcal.report.page import write_report
 from tests.report import chain_campaigns
 from tests.report.campaigns import HOSTILE
-from tests.report.conftest import Page
+from tests.report.conftest import first_tone, redrawn
 
 WELL = f"{HOSTILE}: fit and forecast"
 
@@ -26,16 +26,6 @@ def heads_only(report_of):
 @pytest.fixture(scope="module")
 def stuck(report_of):
     return report_of(chain_campaigns.STUCK, status=3)
-
-
-def redrawn(tree, folder):
-    tree.to_netcdf(folder / "results.nc")
-    write_report(folder)
-    return Page(folder)
-
-
-def first_tone(page):
-    return next(given["class"] for tag, given in page.tags if tag == "p")
 
 
 def test_a_spent_budget_is_the_first_thing_said_of_each_sampler(two):
@@ -70,7 +60,8 @@ def test_the_forecast_is_of_the_draws_beyond_the_last_datum(two):
     rows = [row for row in two.rows if len(row) == 8 and row[0] in (HOSTILE, "")]
     assert [row[1:3] for row in rows] == [["1.3", "6.5"], ["1.5", "7.5"], ["1.8", "9"], ["2", "10"]]
     (at,) = np.flatnonzero(np.isclose(two.results["outputs/to"], 1.5))
-    expected = np.percentile(two.results["posterior_predictive/outputs"][..., at], (5, 50, 95))
+    draws = two.results["posterior_predictive/outputs"][..., at]
+    expected = np.percentile(draws, (5, 50, 95), method="weibull")
     assert [float(cell) for cell in rows[1][3:6]] == pytest.approx(expected, abs=6e-4)
     assert {"forecast →", "time (years)"} <= set(two.images[WELL])
 

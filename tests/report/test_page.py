@@ -103,8 +103,8 @@ def test_real_data_get_a_caveat_and_no_truth(crowded):
 
 def test_data_beyond_the_models_reach_carry_a_warning(crowded, synthetic):
     assert "well above the stated error for thickness in “wells”" in crowded.text
-    assert "cannot reach these data" in crowded.text
-    assert "cannot reach these data" not in synthetic.text
+    assert "The prior cannot reach" in crowded.text
+    assert "cannot reach" not in synthetic.text
 
 
 def test_many_sites_are_capped_and_the_page_says_so(crowded):

@@ -1,0 +1,29 @@
+"""What `results.nc` and `validation.nc` have in common."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+
+class Stored:
+    def __init__(self, tree: xr.DataTree) -> None:
+        self.tree = tree
+        self.config: dict[str, Any] = json.loads(tree.attrs["config"])
+
+    def __getitem__(self, path: str) -> np.ndarray:
+        return np.asarray(self.tree[path].values)
+
+    def table(self, dimension: str, *groups: str) -> pd.DataFrame:
+        """The variables along this dimension alone, from those of the groups that exist."""
+        return pd.DataFrame(
+            {
+                name: array.values
+                for group in groups
+                if group in self.tree.children
+                for name, array in self.tree[group].data_vars.items()
+                if array.dims == (dimension,)
+            }
+        )

@@ -1,0 +1,91 @@
+"""`validation.nc` as a few tables, and whether each row's bands hold."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import stats
+
+from stratcal.errors import InputError, NewerFormat
+from stratcal.report.stored import Stored
+from stratcal.store.results import FORMAT, VALIDATION_NAME
+
+NOMINAL = 0.9
+FALSE_ALARMS = 0.05  # for the pooled values, and again for all the other rows together
+WEAK = 0.1  # a margin beyond this would let bands that hold 80% pass
+WHOLE = ", whole column"
+POOLS = "all", "all fractions"
+HOLD, NARROW, WIDE = "hold", "too narrow", "too wide"
+
+
+class Trials(Stored):
+    @property
+    def by_wells(self) -> bool:
+        return self.tree.attrs["kind"] == "wells"
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        return self.table("trial", "trials")
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        table = self.table("value", "values")
+        return table.assign(
+            inside=table.truth.between(table.p05, table.p95),
+            whole=table.label.str.endswith(WHOLE),
+            unit=self["outputs/unit"][table.output_index],
+        )
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The summary. `margin` is how far chance alone could take `coverage` from 90%."""
+        table, trials = self.table("row", "summary"), len(self.trials)
+        # Few trials measure the error badly. Sound bands keep it between that of independent
+        # values, and that of values which all miss together.
+        variance = NOMINAL * (1 - NOMINAL)
+        least, most = (np.sqrt(variance / np.minimum(table["count"], n)) for n in (np.inf, trials))
+        error = table.coverage_error.fillna(most).clip(least, most)
+        is_pooled = table.index == self._pooled(table)
+        chance = FALSE_ALARMS / 2 / np.where(is_pooled, 1, len(table) - 1)
+        margin = stats.t.isf(chance, max(trials - 1, 1)) * error
+        coverage = table.inside / table["count"]
+        misses = [coverage < NOMINAL - margin, coverage > NOMINAL + margin]
+        return table.assign(
+            coverage=coverage,
+            margin=margin,
+            verdict=np.select(misses, [NARROW, WIDE], HOLD),
+            gain=1 - table.crps / table.prior_crps,
+            is_pooled=is_pooled,
+        )
+
+    @property
+    def pooled(self) -> pd.Series:
+        return self.rows[self.rows.is_pooled].iloc[0]
+
+    @property
+    def with_rivals(self) -> pd.DataFrame:
+        """The rows that had enough wells to interpolate between."""
+        rows = self.rows
+        return rows[rows.spline_rmse.notna()] if "spline_rmse" in rows else rows.head(0)
+
+    @staticmethod
+    def _pooled(table: pd.DataFrame) -> int:
+        """The row with the most values. A pool comes after the rows that it is made of."""
+        return table["count"][::-1].idxmax()
+
+
+def read_trials(folder: Path) -> Trials:
+    path = folder / VALIDATION_NAME
+    try:
+        tree = xr.load_datatree(path, engine="netcdf4")
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path} ({error.strerror}); `stratcal validate` writes it"
+        ) from None
+    if (found := tree.attrs.get("stratcal_format")) is None:
+        raise InputError(f"{path} was not written by stratcal; name a campaign's folder")
+    if found > FORMAT:
+        raise NewerFormat(path, found, FORMAT)
+    return Trials(tree)
