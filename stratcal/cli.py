@@ -69,7 +69,7 @@ def run(
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
             print(
                 f"Not converged: {', '.join(unconverged)}. {remedy} and give the "
-                "command again to continue the same chains."
+                "command again; a sampler then continues its chains."
             )
         print(f"Report: {folder / 'report.html'}" if draw else f"Results: {folder / 'results.nc'}")
         return 3 if unconverged else 0

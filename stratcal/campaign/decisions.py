@@ -10,6 +10,7 @@ import xarray as xr
 from stratcal.arrays import Arrays, Floats
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import BasinConfig
+from stratcal.campaign.stages import MOST_MEMBERS
 from stratcal.campaign.study import Study
 from stratcal.methods.data_worth import data_worth
 from stratcal.methods.scores import LEVELS, bands
@@ -19,7 +20,6 @@ from stratcal.models.basin.decision_schema import Decision, Quantity, declared_e
 from stratcal.models.basin.model import Basin
 from stratcal.problem.variables import OWN, variable
 
-MOST_MEMBERS = 500
 # Members are thinned to fit in so many bytes, but not below so many. Then cells are read in turns.
 MOST_BYTES = 256_000_000
 THINNED_MEMBERS = 200

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from stratcal.campaign.calibration import calibration_stages
 from stratcal.campaign.sampling import sampler_stage
-from stratcal.campaign.schema import Config
+from stratcal.campaign.schema import BasinConfig, Config
 from stratcal.campaign.smoothing import smoother_stages
 from stratcal.methods.surrogate.designs import sparse_grid_size
 
+MOST_MEMBERS = 500  # behind the maps for decisions
 PRIOR_RUNS = 500  # beside chains, for the bands before calibration
 
 Stages = Iterator[tuple[str, int]]
@@ -18,6 +19,8 @@ def stages(config: Config, parameters: int) -> Stages:
     yield from ensemble_stages(config)
     for name in config.samplers:
         yield sampler_stage(name), config.stopping.budget
+    if isinstance(config, BasinConfig):
+        yield "decisions", MOST_MEMBERS * bool(config.samplers)  # chains keep no records
 
 
 def groundwork_stages(config: Config, parameters: int) -> Stages:

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy import stats
 
-from stratcal.errors import InputError, NewerFormat
 from stratcal.report.stored import Stored
-from stratcal.store.results import FORMAT, VALIDATION_NAME
+from stratcal.store.results import VALIDATION_NAME, read_results
 
 NOMINAL = 0.9
 FALSE_ALARMS = 0.05  # for the pooled values, and again for all the other rows together
@@ -77,15 +75,4 @@ class Trials(Stored):
 
 
 def read_trials(folder: Path) -> Trials:
-    path = folder / VALIDATION_NAME
-    try:
-        tree = xr.load_datatree(path, engine="netcdf4")
-    except OSError as error:
-        raise InputError(
-            f"cannot read {path} ({error.strerror}); `stratcal validate` writes it"
-        ) from None
-    if (found := tree.attrs.get("stratcal_format")) is None:
-        raise InputError(f"{path} was not written by stratcal; name a campaign's folder")
-    if found > FORMAT:
-        raise NewerFormat(path, found, FORMAT)
-    return Trials(tree)
+    return Trials(read_results(folder, VALIDATION_NAME))

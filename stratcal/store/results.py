@@ -26,14 +26,14 @@ def write_netcdf(path: Path, tree: xr.DataTree) -> None:
         tree.to_netcdf(partial, engine="netcdf4")
 
 
-def read_results(folder: Path) -> xr.DataTree:
-    path = folder / FILE_NAME
+def read_results(folder: Path, name: str = FILE_NAME) -> xr.DataTree:
+    path, command = folder / name, "run" if name == FILE_NAME else "validate"
     try:
         tree = xr.load_datatree(path, engine="netcdf4")
     except OSError as error:
         raise InputError(
-            f"cannot read {path} ({error.strerror}); `stratcal run` writes it when a campaign "
-            "ends, and `stratcal status` shows how far one is"
+            f"cannot read {path} ({error.strerror}); `stratcal {command}` writes it when it "
+            "ends, and `stratcal status` shows how far it is"
         ) from None
     if (found := tree.attrs.get("stratcal_format")) is None:
         raise InputError(f"{path} was not written by stratcal; name a campaign's folder")

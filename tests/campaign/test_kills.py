@@ -64,7 +64,7 @@ def test_killed_campaigns_end_in_the_same_bits(
             ranks = chance.choice([None, 2, 3, 4])
             line = command(*arguments, folder, ranks=ranks, sets=sets + in_children)
             # The last stage's share reaches into the writing of the results.
-            seconds = stage.wall_seconds / 2 + (stage is stages[-1])
+            seconds = stage.wall_seconds / 2 + (stage is stages[-1]) / 3
             hits[stage.name] += kill_in(line, stage.name, chance.uniform(0, seconds), chance)
         stratcal(*arguments, folder, ranks=2, sets=sets, status=status)
         assert_same_bits(unbroken, folder)

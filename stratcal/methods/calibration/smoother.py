@@ -8,13 +8,13 @@ from stratcal.methods.calibration.equivalent_errors import depends_on_the_fit, e
 from stratcal.methods.calibration.model_error import model_error
 from stratcal.problem.likelihood import Likelihood
 
-GROWTH = 2.0  # of the data's weight from step to step, so that the first steps are gentle
+MOST_DOUBLINGS = 5  # of the data's weight over the steps, so that the first steps are gentle
 FOLDS = 5
 
 
 def inflations(steps: int) -> Floats:
     """Factors of the errors' variance. Their reciprocals sum to 1."""
-    weights = GROWTH ** np.arange(steps)
+    weights = 2.0 ** (np.arange(steps) * min(1, MOST_DOUBLINGS / max(steps - 1, 1)))
     return weights.sum() / weights
 
 
