@@ -24,6 +24,8 @@ def stages(config: Config, parameters: int) -> Stages:
 
 
 def groundwork_stages(config: Config, parameters: int) -> Stages:
+    if isinstance(config, BasinConfig):
+        yield "step check", 0
     if not config.has_surrogate:
         yield "prior", prior_runs(config)
         return

@@ -10,6 +10,7 @@ from stratcal.arrays import Floats, Ints, Mask
 from stratcal.campaign.ensemble import History
 from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.stages import ensemble_stages, groundwork_stages, prior_runs
+from stratcal.campaign.step_check import check_step, trial_members
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import (
     calibrate_each,
@@ -83,6 +84,7 @@ class Validation:
     def conduct(self, runner: Runner) -> list[Trial]:
         config = self.study.config
         runner.driver.plan([name for name, _ in self.stages()])
+        check_step(self.study, runner.driver, trial_members(self.study))
         groundwork = lay_groundwork(runner, config)
         prior = groundwork.prior
         if self._needs_prior_runs:

@@ -16,6 +16,7 @@ from stratcal.campaign.schema import Config
 from stratcal.campaign.screening import Screening, screen
 from stratcal.campaign.smoothing import smooth
 from stratcal.campaign.stages import prior_runs, stages
+from stratcal.campaign.step_check import check_step, trial_members
 from stratcal.campaign.study import Study
 from stratcal.campaign.surrogate import Surrogate, build_surrogate
 from stratcal.methods.mcmc.sampling import Samples
@@ -46,6 +47,7 @@ def conduct(study: Study, runner: Runner) -> Outcome:
     config, planned = study.config, list(stages(study.config, len(runner.problem.model.parameters)))
     runner.driver.plan(["truth"] * bool(config.truth) + [name for name, _ in planned])
     likelihood, true_outputs = _with_synthetic_data(study, runner)
+    check_step(study, runner.driver, trial_members(study))
     groundwork = lay_groundwork(runner, config)
     history, unconverged = None, []
     if config.has_ensemble:

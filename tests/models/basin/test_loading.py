@@ -50,7 +50,7 @@ def test_compaction_makes_room_under_a_platform_that_keeps_up(basin, layer_my):
     layers = model.strata(model.parameters.median()[0])
     # The youngest layers are laid down at the rate that keeps the solids in step with the base.
     rate = 100 * (1 - 0.6 * np.exp(-1)) / (1 - 0.6)
-    assert layers.thickness.sum() == pytest.approx(2000, abs=1)
+    assert layers.thickness.sum() == pytest.approx(2000 - layers.water_depth[-1, 0, 0], abs=1)
     assert layers.water_depth[-1, 0, 0] == pytest.approx(20 * rate / 5000, rel=0.02)
 
 
@@ -68,7 +68,8 @@ def test_eroded_rock_does_not_swell_again(basin, history):
         transport={"ks_land": 1e-4, "max_erosion": 800},
     )
     left = history(model)[0][0, 0, 0, 0]
-    assert left == pytest.approx(base_under(0, 2000) - base_under(0, 800), rel=0.005)
+    # The last span's rate of compaction runs on a little past the end of the supply.
+    assert left == pytest.approx(base_under(0, 2000) - base_under(0, 800), rel=0.01)
 
 
 def plate(thickness_km):

@@ -53,6 +53,7 @@ def fan(basin, history, cells, transport):
     return RegularGridInterpolator((model.grid.y - 15, model.grid.x - 15), thickness, "cubic")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failure", [{}, {"k_failure": 0.03, "critical_slope": 2}])
 def test_a_fan_stays_round_and_converges_as_the_grid_is_refined(basin, history, failure):
     fans = [fan(basin, history, cells, {"ks_sea": 0.01} | failure) for cells in (10, 20, 40)]
@@ -64,7 +65,7 @@ def test_a_fan_stays_round_and_converges_as_the_grid_is_refined(basin, history, 
     assert second < first / 2.5
 
 
-@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.parametrize("loaded", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_the_recording_interval_hardly_matters(configs, loaded):
     sets = ["model.lithologies.shale.porosity=0.6", "model.lithologies.shale.decay_m=2000"]
     sets = [*sets, "model.flexure.elastic_thickness_km=20"] * loaded
@@ -92,5 +93,5 @@ def test_a_run_that_would_take_too_long_is_refused_with_its_cost(configs):
     study = load_study(
         configs / "showcase.toml", ["model.transport.k_failure=2e5", "model.most_minutes=0.1"]
     )
-    with pytest.raises(InputError, match=r"about \d\d minutes .* model.most_minutes = 0.1"):
+    with pytest.raises(InputError, match=r"about [\d.]+ minutes .* model.most_minutes = 0.1"):
         study.problem.model.simulate(study.truth, "cpu")

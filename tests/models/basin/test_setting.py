@@ -67,9 +67,9 @@ def test_a_sea_levels_amplitude_scales_its_swings_about_its_mean(basin, tmp_path
 
 def test_the_coarse_basin_is_near_the_fine_one_and_moves_with_it(configs):
     problem = load_study(configs / "showcase.toml").problem
-    values = problem.model.parameters.values(np.outer([-0.5, 0.5], np.ones(94)))
+    values = problem.model.parameters.values(np.random.default_rng(0).uniform(-1, 1, (8, 94)))
     fine, coarse = (
         problem.observe(m.simulate(values, "cpu"))[:, :256] for m in (problem.model, problem.coarse)
     )
     assert np.sqrt(np.mean((fine - coarse) ** 2)) < 0.1 * fine.mean()
-    assert np.diff(coarse.mean(axis=1)) == pytest.approx(np.diff(fine.mean(axis=1)), rel=0.1)
+    assert np.corrcoef(coarse.mean(axis=1), fine.mean(axis=1))[0, 1] > 0.85

@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+from stratcal.errors import InputError
+from stratcal.models.basin.accuracy import step_findings
+
+
+def said(model, by_step, by_chance):
+    maps = np.full((3, 3, 5), 1000.0) + np.array([by_step, 0, by_chance])[:, None]
+    return " ".join(step_findings(model, maps, quiet=True))
+
+
+def test_a_step_is_passed_refused_or_put_down_to_chaos(showcase):
+    model = showcase.problem.model
+    assert said(model, 9, 0) == ""
+    assert "chaotically" in said(model, 30, 20)
+    with pytest.raises(InputError, match=r"by 30.0 m .* Set model.step_scale = 0.25"):
+        said(model, 30, 1)
+    assert "lower model.step_scale" in said(model.with_step_scale(0.25), 30, 1)
