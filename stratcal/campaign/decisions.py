@@ -39,6 +39,7 @@ def decision_groups(study: Study, runner: Runner, values: Floats) -> dict[str, x
     maps = {}
     for name in list(pieces[0]):
         cells = np.concatenate([piece.pop(name) for piece in pieces], axis=-1)
+        cells[..., ~basin.grid.inside] = np.nan
         maps[name] = cells.reshape(*cells.shape[:-1], *basin.grid.shape)
     return {"maps": _maps_group(plan, maps), "decisions": _decisions_group(plan, maps, predictions)}
 
@@ -85,7 +86,8 @@ class _Plan:
     def _prediction(self, decision: Decision, sites: dict[str, tuple[float, float]]) -> Prediction:
         total, grid = self._sum(decision.quantity, decision.span(self.model)), self.basin.grid
         if decision.site is None:
-            return Prediction(total, np.arange(grid.cells), np.array([1 / grid.cells]))
+            cells = np.flatnonzero(grid.inside)
+            return Prediction(total, cells, np.array([1 / cells.size]))
         return Prediction(total, *grid.weights(*sites[decision.site]))
 
     def _sum(self, quantity: Quantity, span: tuple[float, float]) -> Sum:

@@ -107,7 +107,7 @@ def _decisions(results: Results) -> list[xr.Dataset]:
 
 def _best(one: xr.Dataset) -> Spot | None:
     cuts = one.well_worth.values
-    j, i = np.unravel_index(cuts.argmax(), cuts.shape)
+    j, i = np.unravel_index(np.nan_to_num(cuts, nan=-np.inf).argmax(), cuts.shape)
     is_clear = cuts[j, i] > max(CLEAR_ERRORS * one.well_worth_error.values[j, i], LEAST_CUT)
     if not is_clear or one.prediction_sd < LEAST_SD:
         return None
@@ -134,7 +134,7 @@ def _advice(one: xr.Dataset) -> str:
 
 def _worth(results: Results, one: xr.Dataset, title: str) -> Panel:
     cuts = 100 * one.well_worth.values
-    scale = Normalize(0, max(cuts.max(), 10))  # or no gain at all would look like a pattern
+    scale = Normalize(0, max(10, np.nanmax(cuts)))  # or no gain at all would look like a pattern
     axes = draw_map(results, (cuts, grid_extent(results)), "expected cut (%)", "YlGn", scale, 2.8)
     name_sites(axes, results)
     if best := _best(one):
@@ -143,7 +143,7 @@ def _worth(results: Results, one: xr.Dataset, title: str) -> Panel:
 
 
 def _percentiles(results: Results, maps: list[Floats], quantity: str) -> list[Panel]:
-    style = f"{quantity} (m)", "viridis", Normalize(0, max(maps[-1].max(), 1))
+    style = f"{quantity} (m)", "viridis", Normalize(0, max(float(np.nanmax(maps[-1])), 1))
     return [
         finish(draw_map(results, (values, grid_extent(results)), *style), f"{title}, {quantity}")
         for title, values in zip(LEVELS.values(), maps, strict=True)
@@ -151,7 +151,8 @@ def _percentiles(results: Results, maps: list[Floats], quantity: str) -> list[Pa
 
 
 def _area(one: xr.Dataset, probability: float) -> str:
-    share = np.mean(one.exceedance.values >= np.float32(probability))
+    chances = one.exceedance.values
+    share = np.mean(chances >= np.float32(probability), where=np.isfinite(chances))
     return "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 

@@ -13,8 +13,9 @@ DEEP_CUT = 100.0  # m
 
 
 def trial_findings(basin: Basin, values: Floats, record: Arrays) -> Iterator[str]:
+    inside = basin.grid.inside.reshape(basin.grid.shape)
     thickness = record["thickness"].sum(axis=(1, 2))
-    means = thickness.mean(axis=(1, 2))
+    means = thickness.mean(axis=(1, 2), where=inside)
     yield f"Trial runs lay down {means.min():,.0f} to {means.max():,.0f} m on average."
 
     at_open_edges = np.any(basin.members(values[:1])["open_face"][0, :, : basin.grid.cells], axis=0)
@@ -27,7 +28,7 @@ def trial_findings(basin: Basin, values: Floats, record: Arrays) -> Iterator[str
         )
 
     finer = basin.with_step_scale(basin.step_scale / FINER).simulate(values, "cpu")["thickness"]
-    moved = np.sqrt(np.mean((finer.sum(axis=(1, 2)) - thickness) ** 2, axis=(1, 2)))
+    moved = np.sqrt(np.mean((finer.sum(axis=(1, 2)) - thickness) ** 2, (1, 2), where=inside))
     yield (
         f"A step {FINER} times shorter moves their thickness maps by {moved.mean():.1f} m (RMS), "
         f"and by {moved.max():.1f} m at most."
