@@ -124,30 +124,57 @@ def simulate(
     out: Out = None,
     overrides: Overrides = None,
     device: Device = "auto",
+    draw: Draw = True,
 ) -> None:
-    """Run the model alone. Writes DIR/simulation.nc, unless only a table is asked for."""
-    from stratcal.campaign.commands import simulate_members
+    """Run the model alone. Writes DIR/simulation.nc and a page, unless given only --table."""
+    from stratcal.campaign.commands import Options, simulate_members
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
     netcdf = (out or _default_folder(config)) / "simulation.nc" if out or not table else None
 
     def lead(job: "Job") -> int:
-        simulate_members(job, load_study(config, overrides or ()), members, table, netcdf, device)
-        print("Wrote", " and ".join(str(path) for path in (table, netcdf) if path))
+        study, options = load_study(config, overrides or ()), Options(device, draw=draw)
+        written = simulate_members(job, study, members, table, netcdf, options)
+        print("Wrote", " and ".join(map(str, written)))
         return 0
 
     raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
 
 
 @app.command()
-def check(config: Config, overrides: Overrides = None) -> None:
-    """Validate a config and its files, try the model, and estimate the campaign's cost."""
-    from stratcal.campaign.checking import findings
+def check(config: Config, out: Out = None, overrides: Overrides = None, draw: Draw = True) -> None:
+    """Validate a config, draw a basin's inputs, try the model, and estimate the cost."""
+    from stratcal.campaign.checking import draw_inputs, findings
     from stratcal.campaign.study import load_study
 
-    for finding in findings(load_study(config, overrides or ())):
+    study = load_study(config, overrides or ())
+    # First, since the page may explain why the trial runs fail.
+    if draw and (page := draw_inputs(study, out or _default_folder(config))):
+        print(f"Inputs: {page}", flush=True)
+    for finding in findings(study):
         print(finding, flush=True)
+
+
+@app.command()
+def export(
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR", help="A folder with results.nc or simulation.nc, or the file."
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The default is DIR/export/ and that file's name."),
+    ] = None,
+    maps: Annotated[Literal["zmap", "irap"], typer.Option(help="The maps' format.")] = "zmap",
+    step: Annotated[float, typer.Option(metavar="M", help="Between a log's samples.")] = 0.5,
+) -> None:
+    """Write a basin's strata as netCDF and for ParaView, its maps, and its wells as LAS."""
+    from stratcal.campaign.export.command import export
+
+    print(export(folder, out, maps, step))
 
 
 @app.command()
@@ -185,13 +212,19 @@ def status(folder: Folder) -> None:
 
 @app.command()
 def report(folder: Folder) -> None:
-    """Draw report.html from results.nc again, and validation.html from validation.nc."""
-    from stratcal.report.page import write_report, write_validation
+    """Draw the pages again, from results.nc, validation.nc and simulation.nc."""
+    from stratcal.report.page import (
+        has_simulation,
+        write_report,
+        write_simulation,
+        write_validation,
+    )
     from stratcal.store import results
     from stratcal.store.progress import FILE_NAME, read_progress
 
     pages = {results.FILE_NAME: write_report, results.VALIDATION_NAME: write_validation}
     found = [write for name, write in pages.items() if (folder / name).exists()]
+    found += [write_simulation] * has_simulation(folder)
     for write in found or [write_report]:  # which then says what is missing
         print(f"Report: {write(folder)}")
     if (folder / FILE_NAME).exists() and read_progress(folder).state != "finished":

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from stratcal.arrays import Floats
+from stratcal.campaign.overwriting import check_outputs
 from stratcal.campaign.study import Study
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.trial import trial_findings
@@ -16,6 +18,17 @@ from stratcal.store.progress import clock
 
 MOST_TRIALS = 8
 TRIAL_SECONDS = 1.0
+
+
+def draw_inputs(study: Study, folder: Path) -> Path | None:
+    """Only a basin has such a page."""
+    if not isinstance(model := study.problem.model, Basin):
+        return None
+    from stratcal.campaign.results import input_files, inputs_tree
+    from stratcal.report.page import CHECK_NAME, write_check
+
+    check_outputs([folder / CHECK_NAME], input_files(study))
+    return write_check(folder, inputs_tree(study, model), study.path.name)
 
 
 def findings(study: Study) -> Iterator[str]:

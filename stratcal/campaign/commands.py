@@ -11,14 +11,15 @@ from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.campaign import failures as failed
 from stratcal.campaign.devices import DeviceChoice, choose_device
 from stratcal.campaign.members import read_members
+from stratcal.campaign.overwriting import check_outputs
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.simulation import Simulation
 from stratcal.campaign.study import Study
 from stratcal.campaign.validation import Validation
 from stratcal.campaign.workflow import conduct
 from stratcal.errors import InputError, abridged
-from stratcal.files import check_writable
 from stratcal.formats.table import write_table
+from stratcal.models.basin.model import Basin
 from stratcal.parallel.driver import Tolerance
 from stratcal.parallel.job import Job
 
@@ -113,16 +114,15 @@ def simulate_members(
     members: Path | None,
     table: Path | None,
     netcdf: Path | None,
-    device: DeviceChoice,
-) -> None:
+    options: Options,
+) -> list[Path]:
+    """Returns the files that it wrote."""
     problem, model = study.problem, study.problem.model
     values = read_members(members, model.parameters) if members else study.typical_member
-    inputs = {path.resolve() for path in (study.path, members, *study.config.input_files()) if path}
-    for path in filter(None, (table, netcdf)):
-        if path.resolve() in inputs:
-            raise InputError(f"{path} is one of the inputs; give the output another name")
-        check_writable(path)
-    work = _simulation(job, study, device)
+    page = netcdf.with_suffix(".html") if netcdf and isinstance(model, Basin) else None
+    inputs = filter(None, (study.path, members, *study.config.input_files()))
+    check_outputs(filter(None, (table, netcdf, page)), inputs)
+    work = _simulation(job, study, options.device)
     read = partial(_tabled, problem.observe, problem.tabled, bool(netcdf))
     with job.driver(None) as driver:
         runs = driver.attempt("simulate", work, values, read, Tolerance(), work.least_batch)
@@ -136,12 +136,18 @@ def simulate_members(
         names = [problem.outputs[index].name for index in problem.tabled]
         write_table(table, names, (row.round(6).tolist() for row in found["outputs"]))
     if netcdf:
-        import xarray as xr
-
-        from stratcal.campaign.results import simulation_dataset
+        from stratcal.campaign.results import simulation_tree
         from stratcal.store.results import write_netcdf
 
-        write_netcdf(netcdf, xr.DataTree(simulation_dataset(model, values, found)))
+        shown = next(row for row in range(len(values)) if row not in runs.failures)
+        write_netcdf(netcdf, simulation_tree(study, values, found, shown, members))
+    if page and options.draw:
+        from stratcal.report.page import write_simulation
+
+        write_simulation(page.parent)
+    elif page:
+        page.unlink(missing_ok=True)  # it shows an earlier run
+    return list(filter(None, (table, netcdf, page if options.draw else None)))
 
 
 def _simulation(job: Job, study: Study, choice: DeviceChoice) -> Simulation:

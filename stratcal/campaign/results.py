@@ -1,5 +1,7 @@
-"""The groups of `results.nc` that every campaign has."""
+"""The groups of `results.nc` that every campaign has, and those of a simulation and a check."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,9 @@ from stratcal.models.aquifer import datasets as aquifer
 from stratcal.models.aquifer.model import Aquifer
 from stratcal.models.basin import datasets as basin
 from stratcal.models.basin.model import Basin
+from stratcal.parallel.interrupts import interruptible
 from stratcal.problem.germs import from_unit
+from stratcal.problem.likelihood import Likelihood
 from stratcal.problem.model import Model, Problem
 from stratcal.problem.parameters import Parameters
 from stratcal.problem.variables import OWN, variable
@@ -45,32 +49,39 @@ def root_group(study: Study) -> xr.Dataset:
             "parameter": problem.model.parameters.names,
             "output": [o.name for o in problem.outputs],
         },
-        attrs={
-            "title": study.config.title,
-            "remarks": " ".join(problem.remarks),
-            "config": study.config.model_dump_json(exclude_none=True),
-        },
+        attrs=_about(study),
     )
+
+
+def input_files(study: Study) -> list[Path]:
+    return [study.path, *study.config.input_files()]
+
+
+def _about(study: Study) -> dict[str, str]:
+    return {
+        "title": study.config.title,
+        "remarks": " ".join(study.problem.remarks),
+        "config": study.config.model_dump_json(exclude_none=True),
+    }
+
+
+def _protected(study: Study, *more: Path) -> dict[str, str]:
+    """For `export`, which may be given in another folder and must not write over them."""
+    paths = dict.fromkeys(str(path.resolve()) for path in (*input_files(study), *more))
+    return {"input_files": json.dumps(list(paths))}
 
 
 def _common(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
     problem, model, likelihood = study.problem, study.problem.model, outcome.likelihood
     values, outputs = fitting_members(model, outcome)
-    datasets, prior = problem.observations.dataset, outcome.groundwork.prior.outputs
-    errors = likelihood.spread(likelihood.observed)
+    prior = outcome.groundwork.prior.outputs
     residuals = likelihood.whitened(np.median(outputs, axis=0).astype(float))
     groups: dict[str, dict[str, Any]] = {
         "parameters": _parameters(model.parameters),
         "outputs": output_variables(problem),
-        "observed_data": {
-            "value": variable("datum", likelihood.observed, "observed value", OWN),
-            "error": variable("datum", errors, "stated standard deviation of its error", OWN),
-            "half_width": variable("datum", likelihood.slack, "half the width of a range", OWN),
-            "residual": variable(
-                "datum", residuals, "median's misfit over the error, decorrelated"
-            ),
-            "output_index": variable("datum", likelihood.output, "position along output"),
-            "dataset": variable("datum", datasets, "name under observations in the config", OWN),
+        "observed_data": _observed(problem, likelihood)
+        | {
+            "residual": variable("datum", residuals, "median's misfit over the error, decorrelated")
         },
         "predictions": _bands(outputs, "", "calibrated members")
         | _bands(prior, "prior_", "runs before calibration")
@@ -89,6 +100,7 @@ def _common(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
     found["/"] = root_group(study)
     if isinstance(model, Basin):
         found["basin"] = basin.basin_group(model, values, int(likelihood(outputs).argmax()))
+        found["/"].attrs |= _protected(study)
     if isinstance(model, Aquifer):
         found["aquifer"] = aquifer.aquifer_group(model, values, truth)
     return found
@@ -106,11 +118,53 @@ def failures_group(failures: Failures) -> dict[str, xr.Dataset]:
     return {"failures": xr.Dataset(variables, attrs={"remark": failures.remark()})}
 
 
-def simulation_dataset(model: Model, values: Floats, records: Arrays) -> xr.Dataset:
-    if isinstance(model, Basin):
-        return basin.records_dataset(model, values, records)
-    assert isinstance(model, Aquifer)
-    return aquifer.records_dataset(model, values, records)
+def simulation_tree(
+    study: Study, values: Floats, records: Arrays, shown: int, members: Path | None
+) -> xr.DataTree:
+    """A basin's also has every layer of the member that is `shown`, and the data."""
+    problem, model = study.problem, study.problem.model
+    if isinstance(model, Aquifer):
+        return xr.DataTree(aquifer.records_dataset(model, values, records))
+    assert isinstance(model, Basin)
+    groups = _data_groups(problem)
+    modelled = problem.observe({name: array[[shown]] for name, array in records.items()})[0]
+    groups["outputs"]["modelled"] = variable("output", modelled, "value in basin's member", OWN)
+    groups["basin"] = interruptible(basin.basin_group, model, values[[shown]], 0)
+    groups["basin"].attrs = {"member": shown}
+    attributes = _about(study) | _protected(study, *filter(None, [members]))
+    groups["/"] = basin.records_dataset(model, values, records).assign_attrs(attributes)
+    return xr.DataTree.from_dict(groups)
+
+
+def inputs_tree(study: Study, model: Basin) -> xr.DataTree:
+    root, inputs = (
+        xr.Dataset(attrs=_about(study)),
+        basin.inputs_group(model, study.typical_member[0]),
+    )
+    return xr.DataTree.from_dict({"/": root, "basin": inputs} | _data_groups(study.problem))
+
+
+def _data_groups(problem: Problem) -> dict[str, xr.Dataset]:
+    """Data that a synthetic truth has yet to supply are NaN."""
+    names = {"output": np.array([one.name for one in problem.outputs], str)}
+    return {
+        # The axes of a simulation's root would hide variables called x and y.
+        "outputs": xr.Dataset(output_variables(problem), names).rename(x="east", y="north"),
+        "observed_data": xr.Dataset(_observed(problem, problem.observations.likelihood)),
+    }
+
+
+def _observed(problem: Problem, likelihood: Likelihood) -> dict[str, Any]:
+    errors, datasets = likelihood.spread(likelihood.observed), problem.observations.dataset
+    return {
+        "value": variable("datum", likelihood.observed, "observed value", OWN),
+        "error": variable("datum", errors, "stated standard deviation of its error", OWN),
+        "half_width": variable("datum", likelihood.slack, "half the width of a range", OWN),
+        "output_index": variable("datum", likelihood.output, "position along output"),
+        "dataset": variable(
+            "datum", np.array(datasets, str), "name under observations in the config", OWN
+        ),
+    }
 
 
 def _parameters(parameters: Parameters) -> dict[str, Any]:

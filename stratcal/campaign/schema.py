@@ -14,6 +14,13 @@ from stratcal.models.aquifer.schema import AquiferSettings
 from stratcal.models.basin.data_schema import DataSet as BasinData
 from stratcal.models.basin.data_schema import Sites
 from stratcal.models.basin.decision_schema import Decision, MapSettings, check_decisions
+from stratcal.models.basin.figure_schema import (
+    FaciesRules,
+    FigureSettings,
+    check_facies,
+    check_sections,
+)
+from stratcal.models.basin.model import Basin
 from stratcal.models.basin.problem import basin_problem
 from stratcal.models.basin.schema import BasinSettings
 from stratcal.problem.model import Problem
@@ -136,11 +143,16 @@ class BasinConfig(Config):
     observations: dict[str, BasinData] = {}
     maps: MapSettings = MapSettings()
     decisions: dict[str, Decision] = {}
+    figures: FigureSettings = FigureSettings()
+    facies: FaciesRules = {}
 
     def problem(self) -> Problem:
         problem = basin_problem(self.model, self.sites, self.observations)
-        sites = dict.fromkeys(output.site for output in problem.outputs if output.site)
+        sites = {one.site: (one.x, one.y) for one in problem.outputs if one.site}
         check_decisions(self.maps, self.decisions, self.model, sites)
+        assert isinstance(problem.model, Basin)
+        check_sections(self.figures, problem.model.grid, sites)
+        check_facies(self.facies, list(self.model.lithologies))
         return problem
 
 

@@ -21,21 +21,24 @@ from stratcal.report import (
 )
 from stratcal.report.checks import checks
 from stratcal.report.content import Blocks
+from stratcal.report.facies_maps import facies_maps
 from stratcal.report.failures import failed_runs
 from stratcal.report.heads import heads
 from stratcal.report.misfit import misfits
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
 from stratcal.report.view import Results
+from stratcal.report.well_columns import well_columns
+from stratcal.report.wheeler import wheeler_diagrams
 
 # A part yields nothing when a campaign has nothing for it, and an empty chapter is left out.
 Part = Callable[[Results], Blocks]
 Chapters = dict[str, list[Part]]
 
 BASIN: Chapters = {
-    "The basin": [setting, cross_sections],
+    "The basin": [setting, cross_sections, wheeler_diagrams, facies_maps],
     "Predictions": [profiles.blind_sites, fit.thickness_maps],
-    "Fit to the data": [profiles.observed_wells, fit.map_fits, fit.crossplots],
+    "Fit to the data": [profiles.observed_wells, well_columns, fit.map_fits, fit.crossplots],
 }
 BASIN_ANSWER: list[Part] = [bands.scale_of_bands, summary.whole_columns, bands.coverage]
 AQUIFER: Chapters = {

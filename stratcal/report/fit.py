@@ -37,10 +37,6 @@ def thickness_maps(results: Results) -> Blocks:
 
 def map_fits(results: Results) -> Blocks:
     for name, data in results.data[results.data.site == ""].groupby("dataset", sort=False):
-        every, quantity = results.config["observations"][name]["every"], data.quantity.iloc[0]
-        both, residual = np.append(data.value, data.p50), data.p50 - data.value
-        shared = f"{quantity} (m)", "viridis", Normalize(both.min() - 1, both.max() + 1)
-        centred = CenteredNorm(0, max(residual.abs().max(), 2 * data.error.max()))
         errors = " to ".join(dict.fromkeys(map(number, (data.error.min(), data.error.max()))))
         length = results.config["observations"][name].get("correlation_km")
         reading = (
@@ -52,16 +48,30 @@ def map_fits(results: Results) -> Blocks:
         yield Plate(
             f"Fit to the map “{name}”",
             f"The stated error is {errors} m. {reading}",
-            [
-                finish(draw_map(results, on_lattice(results, data, values, every), *style), title)
-                for title, values, style in (
-                    ("Observed", data.value, shared),
-                    ("Calibrated median", data.p50, shared),
-                    ("Median minus observed", residual, ("residual (m)", "RdBu_r", centred)),
-                )
-            ],
+            map_fit_panels(results, data, data.p50, "Calibrated median"),
             site_keys(results),
         )
+
+
+def map_fit_panels(
+    results: Results, data: pd.DataFrame, modelled: pd.Series, title: str
+) -> list[Panel]:
+    every = results.config["observations"][data.dataset.iloc[0]]["every"]
+    both, residual = np.append(data.value, modelled), modelled - data.value
+    shared = f"{data.quantity.iloc[0]} (m)", "viridis", Normalize(both.min() - 1, both.max() + 1)
+    centred = (
+        "residual (m)",
+        "RdBu_r",
+        CenteredNorm(0, max(residual.abs().max(), 2 * data.error.max())),
+    )
+    return [
+        finish(draw_map(results, on_lattice(results, data, values, every), *style), name)
+        for name, values, style in (
+            ("Observed", data.value, shared),
+            (title, modelled, shared),
+            (f"{title.split()[-1].capitalize()} minus observed", residual, centred),
+        )
+    ]
 
 
 def crossplots(results: Results) -> Blocks:

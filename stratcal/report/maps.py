@@ -38,7 +38,7 @@ def on_lattice(results: Results, points: pd.DataFrame, values: ArrayLike, every:
     step, x, y = every * cell_km(results), points.x.to_numpy(), points.y.to_numpy()
     rows, columns = (np.rint((along - along.min()) / step).astype(int) for along in (y, x))
     image = np.full((rows.max() + 1, columns.max() + 1), np.nan)
-    image[rows, columns] = values
+    image[rows, columns] = np.where(results.inside[results.cell_at(x, y)], values, np.nan)
     return image, _around(x, y, step)
 
 
@@ -51,10 +51,24 @@ def draw_map(
     size: float = 2.2,
 ) -> Axes:
     axes = draw_image(grid_extent(results), image, label, colours, scale, size)
+    mark_basin(axes, results, size)
+    return axes
+
+
+def mark_basin(axes: Axes, results: Results, size: float) -> None:
+    """Its outline and its sites, on a map of so many inches."""
+    if not results.inside.all():
+        axes.plot(*_outline(results), color=INK, lw=0.8)
     for blind, sites in results.sites.groupby("blind"):
         shape, face, edge = ("s", "white", INK) if blind else ("o", INK, "white")
         axes.plot(sites.x, sites.y, shape, ms=2.5 + size, mfc=face, mec=edge, mew=0.7)
-    return axes
+
+
+def map_inches(frame: Extent, size: float) -> tuple[float, float]:
+    sides = np.diff(frame)[::2]
+    # A strip of a grid is stretched, or it would be too thin to read.
+    width, height = size * np.maximum(sides / sides.max(), 0.35)
+    return width, height
 
 
 def draw_image(
@@ -66,9 +80,7 @@ def draw_image(
     size: float,
 ) -> Axes:
     west, east, south, north = frame
-    sides = np.array([east - west, north - south])
-    # A strip of a grid is stretched, or it would be too thin to read.
-    width, height = size * np.maximum(sides / sides.max(), 0.35)
+    width, height = map_inches(frame, size)
     axes = new_axes(width, height, left=0.62, right=0.92)
     shown = axes.imshow(
         image[0],
@@ -118,6 +130,17 @@ def name_sites(axes: Axes, results: Results) -> None:
 
 def site_keys(results: Results) -> list[Key]:
     return [key for blind, key in SITE_KINDS.items() if (results.sites.blind == blind).any()]
+
+
+def _outline(results: Results) -> tuple[Floats, Floats]:
+    """The faces between inside and outside, as one line with gaps."""
+    padded, (west, _, south, _) = np.pad(results.inside, 1), grid_extent(results)
+    j, i = np.nonzero(np.diff(padded[1:-1], axis=1))
+    m, n = np.nonzero(np.diff(padded[:, 1:-1], axis=0))
+    still, moving = [0, 0, np.nan], [0, 1, np.nan]
+    x = np.r_[i[:, None] + still, n[:, None] + moving].ravel()
+    y = np.r_[j[:, None] + moving, m[:, None] + still].ravel()
+    return west + x * cell_km(results), south + y * cell_km(results)
 
 
 def _shared_area(boxes: Floats, others: Floats) -> Floats:

@@ -1,22 +1,23 @@
-"""`report.html` and `validation.html`: single files, which need no network and no scripts."""
+"""The pages: single files, which need no network and no scripts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stratcal.files import replacing
-from stratcal.report import validation
+from stratcal.report import inputs, simulation, validation
 from stratcal.report.chapters import chapters_for
 from stratcal.report.content import Blocks
 from stratcal.report.drawing import page_style
-from stratcal.report.stored import Stored
+from stratcal.report.stored import SIMULATION_NAME, Stored
 from stratcal.report.trials import read_trials
 from stratcal.report.view import Results
 from stratcal.store import results as store
 
-FILE_NAME = "report.html"
+FILE_NAME, CHECK_NAME = "report.html", "check.html"
 View = TypeVar("View", bound=Stored)
 
 
@@ -30,6 +31,27 @@ def write_validation(folder: Path) -> Path:
     trials = read_trials(folder)
     path, title = folder / validation.FILE_NAME, f"{trials.tree.attrs['title']}: validation"
     return _write(path, title, store.VALIDATION_NAME, trials, validation.CHAPTERS)
+
+
+def has_simulation(folder: Path) -> bool:
+    """Whether there is one that can be drawn, which an aquifer's cannot."""
+    try:
+        with xr.open_datatree(folder / SIMULATION_NAME, engine="netcdf4") as tree:
+            return "basin" in tree.children
+    except OSError:
+        return False
+
+
+def write_simulation(folder: Path) -> Path:
+    results = Results(store.read_results(folder, SIMULATION_NAME))
+    path = (folder / SIMULATION_NAME).with_suffix(".html")
+    title = f"{results.tree.attrs['title']}: simulation"
+    return _write(path, title, SIMULATION_NAME, results, simulation.CHAPTERS)
+
+
+def write_check(folder: Path, tree: xr.DataTree, config_name: str) -> Path:
+    title = f"{tree.attrs['title']}: inputs"
+    return _write(folder / CHECK_NAME, title, config_name, Results(tree), inputs.CHAPTERS)
 
 
 def _write(
@@ -55,7 +77,7 @@ def _write(
     page = templates.get_template("page.html").render(
         title=title,
         source=source,
-        versions=view.tree.attrs["versions"],
+        versions=view.tree.attrs.get("versions"),
         seed=view.config["seed"],
         chapters=chapters,
     )

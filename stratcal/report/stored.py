@@ -1,4 +1,4 @@
-"""What `results.nc` and `validation.nc` have in common."""
+"""What `results.nc`, `simulation.nc` and `validation.nc` have in common."""
 
 import json
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+
+SIMULATION_NAME = "simulation.nc"
 
 
 class Stored:

@@ -10,7 +10,10 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from stratcal.arrays import Floats
+from stratcal.arrays import Floats, Ints, Mask
+from stratcal.models.basin.decision_schema import MapSettings
+from stratcal.models.basin.grid import Grid
+from stratcal.models.basin.schema import BasinSettings, GridSettings
 from stratcal.report.colours import SAMPLERS
 from stratcal.report.samplers import Ensemble, Sampler
 from stratcal.report.stored import Stored
@@ -19,13 +22,18 @@ WATER_DEPTH = "water depth"
 
 
 class Results(Stored):
+    """Of a campaign. A simulation and a check have only the basin, the outputs and the data."""
+
     def __init__(self, tree: xr.DataTree) -> None:
         super().__init__(tree)
         self.has_truth = "truth" in tree.children
         self.is_basin = "basin" in tree.children
         self.by_chains = "posterior" in tree.children
         self.has_surrogate = "surrogate" in tree.children
-        self.has_prior_range = "prior_least" in tree["predictions"]
+        self.is_campaign = "predictions" in tree.children
+        self.has_prior_range = self.is_campaign and "prior_least" in tree["predictions"]
+        self.has_water_depths = self.is_basin and "water_depth" in tree["basin"]
+        self.member = "the model that fits best" if self.is_campaign else "this run"
         self.rounds = self.table("round", "calibration")
         self.is_refined = self.has_surrogate and len(self.rounds) > 1
         # Only then do screening and the control error bear on the bands.
@@ -36,6 +44,38 @@ class Results(Stored):
     @property
     def ages(self) -> list[float]:
         return self.config["model"]["ages"]
+
+    @property
+    def lithologies(self) -> list[str]:
+        return self["basin/lithology"].tolist()
+
+    @property
+    def produced(self) -> list[str]:
+        rocks = self.config["model"]["lithologies"]
+        return [name for name in self.lithologies if "production" in rocks[name]]
+
+    @property
+    def sands(self) -> list[str]:
+        model = BasinSettings.model_construct(**self.config["model"])
+        return MapSettings(**self.config.get("maps", {})).sands(model)
+
+    @cached_property
+    def inside(self) -> Mask:
+        return np.isfinite(self["basin/initial_elevation"])
+
+    @cached_property
+    def grid(self) -> Grid:
+        settings = self.config["model"]["grid"] | {"mask": None}  # whose file may be gone
+        return Grid(GridSettings(**settings), self.inside.ravel())
+
+    def cell_at(self, x: ArrayLike, y: ArrayLike) -> tuple[Ints, Ints]:
+        """The row and the column that hold each point."""
+        grid = self.grid
+        rows, columns = (
+            np.searchsorted(centres[:-1] + grid.dx / 2, np.asarray(at))
+            for centres, at in ((grid.y, y), (grid.x, x))
+        )
+        return rows, columns
 
     @property
     def freezes_others(self) -> bool:
@@ -49,6 +89,7 @@ class Results(Stored):
     def outputs(self) -> pd.DataFrame:
         """Indexed by position along `output`. A blind output is at a site that has no data."""
         table = self.table("output", "outputs", "predictions")
+        table = table.rename(columns={"east": "x", "north": "y"})
         table["truth"] = self["truth/outputs"] if self.has_truth else np.nan
         if self.is_basin:
             table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
@@ -67,7 +108,7 @@ class Results(Stored):
         data = self.outputs.iloc[observed.index].assign(**columns)
         data["start"] = data["from"]  # which cannot be a tuple's field
         # Older files have only independent errors.
-        if "residual" not in data:
+        if self.is_campaign and "residual" not in data:
             return data.assign(half_width=0.0, residual=(data.p50 - data.value) / data.error)
         return data
 

@@ -22,7 +22,7 @@ def test_the_table_has_the_layout_and_values_of_the_known_answers(stratcal, conf
 
 
 def test_without_options_it_writes_the_truths_strata(stratcal, configs, tmp_path):
-    stratcal("simulate", configs / "showcase.toml", cwd=tmp_path)
+    stratcal("simulate", configs / "showcase.toml", "--no-report", cwd=tmp_path)
     strata = xr.load_dataset(tmp_path / "runs" / "showcase" / "simulation.nc")
     known = np.loadtxt(KNOWN / "answers.csv", delimiter=",", skiprows=1)[0]
     assert strata.thickness.units == "m"
@@ -31,7 +31,7 @@ def test_without_options_it_writes_the_truths_strata(stratcal, configs, tmp_path
 
 
 def test_check_counts_the_runs(stratcal, configs):
-    printed = stratcal("check", configs / "patani2021.toml").stdout
+    printed = stratcal("check", configs / "patani2021.toml", "--no-report").stdout
     assert "94 parameters, 306 data" in printed
     assert "14,061 runs" in printed
     assert "Warning" not in printed
@@ -42,7 +42,7 @@ def test_check_warns_of_an_open_edge_that_drains_the_basin(stratcal, configs):
     draining += ["model.lithologies.sand.kw_sea=5", "model.lithologies.shale.kw_sea=10"]
     assert (
         "Warning: an open edge cuts"
-        in stratcal("check", configs / "showcase.toml", sets=draining).stdout
+        in stratcal("check", configs / "showcase.toml", "--no-report", sets=draining).stdout
     )
 
 

@@ -92,7 +92,7 @@ def test_the_smallest_campaign_gets_only_the_figures_that_it_can_have(report_of,
     assert "Fit to the map “floor”" in page.text
     assert "Wells with data" not in page.text
     assert "screened-out parameter." not in page.text
-    assert [name.split()[0] for name in page.images if ", at " in name] == [section]
+    assert [name.split()[0] for name in page.images if ", at " in name] == [section, "Wheeler"]
 
 
 def test_real_data_get_a_caveat_and_no_truth(crowded):

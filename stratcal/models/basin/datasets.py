@@ -1,4 +1,4 @@
-"""A basin's geometry and strata as labelled arrays."""
+"""A basin's geometry and strata as labelled arrays. Maps are NaN outside its outline."""
 
 from typing import Any
 
@@ -6,57 +6,108 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.models.basin.inputs import Inputs
+from stratcal.models.basin.maps import UncertainMap
 from stratcal.models.basin.model import Basin
 from stratcal.problem.variables import variable
 
 
 def records_dataset(basin: Basin, values: Floats, records: Arrays) -> xr.Dataset:
-    edges = basin.timeline.intervals
+    def recorded(name: str, dimensions: str, long_name: str) -> xr.Variable:
+        return _maps(basin, f"member {dimensions}", records[name], long_name)
+
     return xr.Dataset(
         {
             "parameter": variable("parameter", np.array(basin.parameters.names, str), "name", None),
             "parameters": variable("member parameter", values, "parameter values", None),
-            "thickness": variable(
-                "member interval lithology y x", records["thickness"], "preserved thickness", "m"
-            ),
-            "water_depth": variable(
-                "member interval y x", records["water_depth"], "mean water depth", "m"
-            ),
+            "thickness": recorded("thickness", "interval lithology", "preserved thickness"),
+            "water_depth": recorded("water_depth", "interval", "mean water depth"),
             "outflow": variable(
                 "member lithology", records["outflow"], "volume lost by open edges", "km3"
             ),
-            "elevation": variable("member y x", records["elevation"], "final elevation", "m"),
+            "elevation": recorded("elevation", "", "final elevation"),
         },
-        coords=_axes(basin) | _spans("interval", edges),
+        coords=_axes(basin) | _spans("interval", basin.timeline.intervals),
     )
 
 
 def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
-    """The setting, as the mean of the calibrated members, and the strata of the best one."""
-    inputs, grid, timeline = basin.inputs, basin.grid, basin.timeline
-    thickness, _, elevation = basin.strata(values[best])
-    subsidence = basin.total_subsidence(values)
-    source = np.zeros(grid.cells, int)
-    for number, one in enumerate(inputs.sources, 1):
-        source[one.mouths[-1].cells[one.mouths[-1].shares(values[[best]])[0] > 0]] = number
-    means = np.mean([inputs.elevation(values), subsidence], axis=1).reshape(2, *grid.shape)
-    return xr.Dataset(
-        {
-            "initial_elevation": variable("y x", means[0], "mean initial elevation", "m"),
-            "subsidence": variable("y x", means[1], "mean total subsidence", "m"),
-            "source": variable(
-                "y x", source.reshape(grid.shape), "number of a cell's source, or 0"
-            ),
-            "thickness": variable("layer lithology y x", thickness, "best member's thickness", "m"),
-            "elevation": variable("y x", elevation, "best member's final elevation", "m"),
-            "sea_level_age": variable("knot", basin.sea_level[0], "age", "Ma"),
-            "sea_level": variable(
-                "knot", basin.sea_levels(values).mean(axis=0), "mean sea level", "m"
-            ),
-        },
-        coords=_axes(basin) | _spans("layer", timeline.layers),
-        attrs={"best_member": best},
-    )
+    """The setting, as the mean of these members, and the strata of one."""
+    strata, member = basin.strata(values[best]), values[[best]]
+    source = np.zeros(basin.grid.cells, int)
+    for number, one in enumerate(basin.inputs.sources, 1):
+        source[one.mouths[-1].cells[one.mouths[-1].shares(member)[0] > 0]] = number
+    subsidence = basin.total_subsidence(values).mean(axis=0)
+    cover = np.maximum(basin.inputs.later_burial(member)[0], 0)
+    variables = _setting(basin, values) | {
+        "subsidence": _maps(basin, "", subsidence, "mean total subsidence"),
+        "source": variable(
+            "y x", source.reshape(basin.grid.shape), "number of a cell's source, or 0"
+        ),
+        "thickness": _maps(basin, "layer lithology", strata.thickness, "one member's thickness"),
+        "water_depth": _maps(
+            basin, "layer", strata.water_depth, "that member's water depth; negative on land"
+        ),
+        "elevation": _maps(basin, "", strata.elevation, "that member's final elevation"),
+        "later_burial": _maps(basin, "", cover, "that member's later cover"),
+    }
+    coords = _axes(basin) | _spans("layer", basin.timeline.layers)
+    return xr.Dataset(variables, coords, {"best_member": best})
+
+
+def inputs_group(basin: Basin, member: Floats) -> xr.Dataset:
+    """All that is laid on the grid, for one row of values. It needs no run."""
+    inputs, values = basin.inputs, member[None]
+    ages = basin.timeline.ages.size - 1
+
+    def each(maps: list[UncertainMap]) -> Floats:
+        return np.reshape([one(values)[0] for one in maps], (len(maps), basin.grid.cells))
+
+    rates = {
+        "subsidence": (each(inputs.subsidence) * inputs.subsidence_factor(values).T, "m/My"),
+        "uplift": (each(inputs.uplift), "m/My"),
+        "rain": (each(inputs.rain) if inputs.rain else np.zeros((ages, basin.grid.cells)), "mm/yr"),
+    }
+    zones = each([one.zone for one in inputs.producers])
+    supply = np.reshape([one.supply(values)[0] for one in inputs.sources], (-1, ages))
+    variables = _setting(basin, values) | {
+        **{name: _maps(basin, "age", maps, name, unit) for name, (maps, unit) in rates.items()},
+        "later_burial": _maps(basin, "", inputs.later_burial(values)[0], "later cover"),
+        "zone": _maps(basin, "producer", zones, "production zone", "1"),
+        "feed": _maps(
+            basin, "river age", _feeds(inputs, values, ages, basin.grid.cells), "share fed", "1"
+        ),
+        "supply": variable("river age", supply, "supply", "km3/My"),
+    }
+    return xr.Dataset(variables, _axes(basin) | _spans("age", basin.timeline.ages))
+
+
+def _feeds(inputs: Inputs, values: Floats, ages: int, cells: int) -> Floats:
+    shares = np.zeros((len(inputs.sources), ages, cells), np.float32)
+    for number, source in enumerate(inputs.sources):
+        for age, mouth in enumerate(source.mouths):
+            shares[number, age, mouth.cells] = mouth.shares(values)[0]
+    return shares
+
+
+def _setting(basin: Basin, values: Floats) -> dict[str, xr.Variable]:
+    inside, elevation = basin.grid.inside.reshape(basin.grid.shape), basin.inputs.elevation(values)
+    return {
+        "inside": variable("y x", inside, "whether a cell belongs to the basin"),
+        "initial_elevation": _maps(basin, "", elevation.mean(axis=0), "mean initial elevation"),
+        "sea_level_age": variable("knot", basin.sea_level[0], "age", "Ma"),
+        "sea_level": variable("knot", basin.sea_levels(values).mean(axis=0), "mean sea level", "m"),
+    }
+
+
+def _maps(
+    basin: Basin, leading: str, values: Floats, long_name: str, unit: str = "m"
+) -> xr.Variable:
+    """After the leading dimensions, cells may lie along one axis or two."""
+    shape = basin.grid.shape
+    maps = values.reshape(*values.shape[: len(leading.split())], *shape)
+    blanked = np.where(basin.grid.inside.reshape(shape), maps, np.nan)
+    return variable(f"{leading} y x", blanked, long_name, unit)
 
 
 def _axes(basin: Basin) -> dict[str, Any]:
