@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+import scipy.linalg  # noqa: F401  (loads its own BLAS, so that the limit reaches it)
+from threadpoolctl import threadpool_limits
 
 from stratcal.campaign.study import load_study
 
@@ -32,6 +34,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     os.environ.update(OPEN_MPI_SETTINGS)
+    threadpool_limits(1)  # BLAS threads that wait for a busy core are a hundred times slower
     if config.getoption("launcher") == "openmpi":
         os.environ["MPI4PY_MPIABI"] = "openmpi"
 

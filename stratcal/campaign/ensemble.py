@@ -7,9 +7,12 @@ import numpy as np
 
 from stratcal.arrays import Arrays, Floats
 from stratcal.campaign.runs import succeeded
+from stratcal.errors import InputError
 from stratcal.methods.calibration.refinement import band_shift
 from stratcal.problem.likelihood import Likelihood
 from stratcal.problem.model import Problem
+
+FEWEST_MEMBERS = 3
 
 
 class Round(NamedTuple):
@@ -42,6 +45,11 @@ class History:
     latest: Ensemble = field(init=False)
 
     def add(self, ensemble: Ensemble) -> None:
+        if len(ensemble.germs) < FEWEST_MEMBERS:
+            raise InputError(
+                f"a calibration has only {len(ensemble.germs)} members left whose runs succeed; "
+                "failures.csv says why the others failed"
+            )
         wanted = self.problem.predicted if self.problem.predicted.size else self.problem.wanted
         shift = np.nan
         if self.rounds:

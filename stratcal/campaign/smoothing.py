@@ -13,6 +13,7 @@ from stratcal.problem.likelihood import Likelihood
 
 def smoother_stages(config: Config) -> Iterator[tuple[str, int]]:
     """Each stage, and its runs."""
+    yield "misfit", 0
     for step in range(1, config.smoother.steps + 1):
         yield f"update {step}", 0
         yield _runs_stage(step, config), config.calibration.members
@@ -22,11 +23,13 @@ def smooth(desk: Desk, history: History, prior: Ensemble, config: Config, member
     """Only so many `members` are run after the last step."""
     settings, bounded, likelihood = config.smoother, desk.parameters.bounded, history.likelihood
     history.add(prior)
-    prior_data = prior.outputs[:, likelihood.output]
+    root = desk.call("misfit", _error_root, likelihood, prior.outputs[:, likelihood.output])["root"]
     for step, inflation in enumerate(smoother.inflations(settings.steps).tolist(), 1):
-        state = history.latest.details["normal"], history.latest.outputs[:, likelihood.output]
-        given = likelihood, prior_data, inflation, settings.localise, config.seed, step
-        normal = desk.call(f"update {step}", _update, *state, *given)["normal"]
+        gaps = history.latest.outputs[:, likelihood.output] - likelihood.observed
+        given = gaps, root, inflation, settings.localise, config.seed, step
+        normal = desk.call(f"update {step}", _update, history.latest.details["normal"], *given)[
+            "normal"
+        ]
         normal = normal[: members if step == settings.steps else None]
         germs = from_normal(normal, bounded)
         history.add(
@@ -38,19 +41,18 @@ def _runs_stage(step: int, config: Config) -> str:
     return "prediction" if step == config.smoother.steps else f"ensemble {step}"
 
 
+def _error_root(likelihood: Likelihood, prior_data: Floats) -> Arrays:
+    return {"root": smoother.error_root(likelihood, prior_data)}
+
+
 def _update(
     normal: Floats,
-    data: Floats,
-    likelihood: Likelihood,
-    prior_data: Floats,
+    gaps: Floats,
+    root: Floats,
     inflation: float,
     localise: bool,
     seed: int,
     step: int,
 ) -> Arrays:
-    root, rng = smoother.error_root(likelihood, prior_data), stream(seed, "smoother", step)
-    return {
-        "normal": smoother.update(
-            normal, data - likelihood.observed, root, inflation, localise, rng
-        )
-    }
+    rng = stream(seed, "smoother", step)
+    return {"normal": smoother.update(normal, gaps, root, inflation, localise, rng)}

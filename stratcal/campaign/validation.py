@@ -55,11 +55,20 @@ class Validation:
         problem, data = study.problem, study.problem.observations.likelihood
         if synthetic or study.config.truth:
             if not blind_outputs(problem).size:
-                raise InputError(f"{study.path}: no prediction is without data; add one to [sites]")
+                raise InputError(
+                    f"{study.path}: no prediction is without data; ask for one, such as a site"
+                )
             return Validation(study, [])
-        wells = list(dict.fromkeys(filter(None, (problem.outputs[i].site for i in data.output))))
+        wells = list(
+            dict.fromkeys(
+                filter(None, (problem.outputs[i].site for i in data.output[data.slack == 0]))
+            )
+        )
         if len(wells) < 2:
-            raise InputError(f"{study.path}: leaving out a well takes two or more; add --synthetic")
+            raise InputError(
+                f"{study.path}: leaving out a well takes two or more with measured values; "
+                " add --synthetic"
+            )
         return Validation(study, wells)
 
     @property
@@ -128,7 +137,8 @@ class Validation:
             rng = stream(self.study.config.seed, "well's noise", number)
             # A real well is seen with its errors, so its bands must hold them.
             members, before = (
-                data.simulate(each, rng, known) @ weights
+                each[:, outputs]
+                + (data.simulate(each, rng, known) - each[:, data.output]) @ weights
                 for each, known in [(history.latest.outputs, sites != well), (prior, None)]
             )
             yield Trial(well, outputs, data.observed @ weights, members, before, history)

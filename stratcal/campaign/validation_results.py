@@ -59,6 +59,7 @@ def validation_groups(validation: Validation, trials: list[Trial]) -> dict[str, 
     )
     outputs = [problem.outputs[index] for index in values.output_index]
     whole = values.output_index.isin(problem.totals) & bool(validation.wells)
+    is_datum = values.output_index.isin(problem.observations.likelihood.output)
     values["unit"] = [one.unit for one in outputs]
     values["label"] = [_label(one, is_whole) for one, is_whole in zip(outputs, whole, strict=True)]
     for _, wells in values[whole].groupby("label"):
@@ -66,7 +67,10 @@ def validation_groups(validation: Validation, trials: list[Trial]) -> dict[str, 
             baselines = pd.DataFrame(_baselines(wells, outputs), wells.index)
             values.loc[wells.index, list(baselines)] = baselines
     summary = pd.DataFrame(
-        [{"label": name} | _summary(rows) for name, rows in _summary_rows(values, whole)]
+        [
+            {"label": name} | _summary(rows)
+            for name, rows in _summary_rows(values, ~whole | is_datum)
+        ]
     )
 
     shared = sum(runs for _, runs in groundwork_stages(study.config, len(problem.model.parameters)))
@@ -76,6 +80,7 @@ def validation_groups(validation: Validation, trials: list[Trial]) -> dict[str, 
     root = root_group(study).assign_attrs(
         kind="wells" if validation.wells else "synthetic",
         shared_runs=shared,
+        failed_truths=validation.count - len(trials),
         members=validation.members,
     )
     return {
@@ -112,10 +117,10 @@ def _label(output: Output, is_whole: bool) -> str:
     return f"{name}, whole column" if is_whole else name
 
 
-def _summary_rows(values: pd.DataFrame, whole: pd.Series) -> Iterator[tuple[str, pd.DataFrame]]:
+def _summary_rows(values: pd.DataFrame, pooled: pd.Series) -> Iterator[tuple[str, pd.DataFrame]]:
     yield from values.groupby("label", sort=False)
-    parts = values[~whole]
-    if (fractions := parts[parts.label.str.endswith(" fraction")]).label.nunique() > 1:
+    parts = values[pooled]
+    if (fractions := parts[parts.label.str.contains(" fraction")]).label.nunique() > 1:
         yield "all fractions", fractions
     if parts.label.nunique() > 1:
         yield "all", parts

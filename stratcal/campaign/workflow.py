@@ -87,15 +87,17 @@ def calibrate_each(
     cases: Sequence[Likelihood],
     members: int,
 ) -> list[History]:
-    def one(likelihood: Likelihood, desk: Desk) -> History:
-        history = History(runner.problem, likelihood)
+    def one(number: int, desk: Desk) -> History:
+        # With one seed, the cases would share their ensembles' luck, and it would not average out.
+        own = config.model_copy(update={"seed": config.seed + (number << 64)})
+        history = History(runner.problem, cases[number])
         if groundwork.surrogate:
-            calibrate(desk, history, groundwork.surrogate, config, members)
+            calibrate(desk, history, groundwork.surrogate, own, members)
         else:
-            smooth(desk, history, groundwork.prior, config, members)
+            smooth(desk, history, groundwork.prior, own, members)
         return history
 
-    return at_one_desk(runner, [partial(one, likelihood) for likelihood in cases])
+    return at_one_desk(runner, [partial(one, number) for number in range(len(cases))])
 
 
 def synthetic_data(

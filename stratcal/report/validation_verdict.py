@@ -87,9 +87,12 @@ def _sharpness(trials: Trials) -> str:
 
 def _cost(trials: Trials) -> str:
     shared, own = int(trials.tree.attrs["shared_runs"]), trials.trials.runs
+    failed = int(trials.tree.attrs["failed_truths"])
     return (
-        f"The {count(len(own), 'calibration')} took {shared + own.sum():,} full-model runs: "
-        f"{shared:,} that they share, and {own.mean():,.0f} each."
+        f"The {count(len(own), 'calibration')} took {shared + own.sum():,} successful runs "
+        f"of the full model: {shared:,} that they share, and {own.mean():,.0f} each."
+        + f" {count(failed, 'more truth')} failed to run."
+        * bool(failed)
     )
 
 

@@ -60,6 +60,10 @@ def test_synthetic_truths_reuse_a_campaigns_runs_and_more_truths_extend_fewer(st
     assert computed(arguments[2])["prediction"] == 10 * 40
     stratcal("validate", *arguments[:2], tmp_path / "at_once", "--synthetic", sets=sets, ranks=3)
     xr.testing.assert_identical(load(arguments[2]), load(tmp_path / "at_once"))
+    # Ensembles that shared their random numbers would all be lopsided the same way.
+    values = load(arguments[2])["values"].to_dataset(inherit=False).to_dataframe()
+    first = values[values.output_index == values.output_index[0]]
+    assert ((first.p95 - first.p50) / (first.p95 - first.p05)).std() > 0.04
     overall = summary(arguments[2]).loc["all"]
     assert overall.inside / overall["count"] == pytest.approx(0.9, abs=3 * overall.coverage_error)
     assert overall.crps < 0.7 * overall.prior_crps

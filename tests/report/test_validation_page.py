@@ -27,7 +27,9 @@ def test_synthetic_truths_get_coverage_ranks_and_scores(truths):
     inside = found.values.inside
     assert truths.chapters == ["Verdict", "Coverage", "Sharpness"]
     assert f"8 synthetic truths ({inside.sum()} of {len(inside)})" in truths.text
-    assert "took 238 full-model runs: 78 that they share, and 20 each" in truths.text
+    assert (
+        "took 238 successful runs of the full model: 78 that they share, and 20 each" in truths.text
+    )
     crps, prior = found["summary/crps"][-1], found["summary/prior_crps"][-1]
     assert f"(CRPS) is {1 - crps / prior:.0%} lower" in truths.text
     assert f"mud {HOSTILE} fraction" in truths.images.keys() & truths.images["CRPS by quantity"]
