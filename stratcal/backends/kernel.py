@@ -27,7 +27,9 @@ class Kernel:
     result: np.dtype[Any]
     lanes: int  # how many lanes a member can keep busy
     shared: np.dtype[Any] = NOTHING.dtype
-    idle: frozenset[Callable[..., None]] = frozenset()  # calls to these do nothing, and compile fast
+    idle: frozenset[Callable[..., None]] = (
+        frozenset()
+    )  # calls to these do nothing, and compile fast
 
     @property
     def records(self) -> tuple[np.dtype[Any], ...]:
@@ -37,7 +39,9 @@ class Kernel:
     def checksum(self) -> str:
         """Numba's cache sees neither other files nor record layouts, so names must carry them."""
         files = {Path(inspect.getfile(function)) for function in _reachable(self.entry)}
-        digest = hashlib.sha256(repr((self.records, sorted(f.__name__ for f in self.idle))).encode())
+        digest = hashlib.sha256(
+            repr((self.records, sorted(f.__name__ for f in self.idle))).encode()
+        )
         for file in sorted(files | set(Path(__file__).parent.glob("*.py"))):
             digest.update(file.read_bytes())
         return digest.hexdigest()[:16]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.campaign import failures as failed
 from stratcal.campaign.devices import DeviceChoice, choose_device
@@ -14,6 +16,7 @@ from stratcal.campaign.members import read_members
 from stratcal.campaign.overwriting import check_outputs
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.step_check import check_step
 from stratcal.campaign.study import Study
 from stratcal.campaign.validation import Validation
 from stratcal.campaign.workflow import conduct
@@ -22,6 +25,8 @@ from stratcal.formats.table import write_table
 from stratcal.models.basin.model import Basin
 from stratcal.parallel.driver import Tolerance
 from stratcal.parallel.job import Job
+
+QUICK_SECONDS = 3.0  # trying the step takes seven times as long as a run
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,13 @@ def simulate_members(
     read = partial(_tabled, problem.observe, problem.tabled, bool(netcdf))
     with job.driver(None) as driver:
         runs = driver.attempt("simulate", work, values, read, Tolerance(), work.least_batch)
+        if (sound := np.flatnonzero(runs.sound)[:1]).size and isinstance(model, Basin):
+            if driver.progress.stages[0].task_seconds < QUICK_SECONDS * len(values):
+                check_step(study, driver, values[sound])
+            else:
+                print(
+                    "The time step was not tried, since runs are slow; `stratcal check` does that."
+                )
     if not (found := runs.results):
         raise InputError(f"{members or study.path}: no run succeeded: {runs.failures[0]}")
     for reason in dict.fromkeys(runs.failures.values()):
@@ -139,8 +151,7 @@ def simulate_members(
         from stratcal.campaign.results import simulation_tree
         from stratcal.store.results import write_netcdf
 
-        shown = next(row for row in range(len(values)) if row not in runs.failures)
-        write_netcdf(netcdf, simulation_tree(study, values, found, shown, members))
+        write_netcdf(netcdf, simulation_tree(study, values, found, int(sound[0]), members))
     if page and options.draw:
         from stratcal.report.page import write_simulation
 

@@ -67,7 +67,7 @@ def _about(study: Study) -> dict[str, str]:
 
 def _protected(study: Study, *more: Path) -> dict[str, str]:
     """For `export`, which may be given in another folder and must not write over them."""
-    paths = dict.fromkeys(str(path.resolve()) for path in (*input_files(study), *more))
+    paths = dict.fromkeys(str(path) for path in (*input_files(study), *more))
     return {"input_files": json.dumps(list(paths))}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from stratcal.backends import cpu
 from stratcal.models.aquifer.model import Aquifer
 from stratcal.models.aquifer.schema import AquiferSettings
+from stratcal.models.basin import timeline
 from stratcal.models.basin.layout import basin_kernel
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.schema import BasinSettings
@@ -40,9 +41,15 @@ def tiny_basin():
         "elevation": {"ramp": {"start": 30, "end": -80, "azimuth": 70}},
         "subsidence": 20,
         "basement": {"sand": 1},
-        "lithologies": {"sand": {}, "lime": {"production": production}},
+        "rain": 100,
+        "flexure": {"elastic_thickness_km": 0.5},
+        "lithologies": {
+            "sand": {"porosity": 0.5, "decay_m": 100},
+            "lime": {"production": production},
+        },
         "sources": {"river": river},
-        "transport": coefficients | {"max_erosion": 90, "k_failure": 0.01, "critical_slope": 12},
+        "transport": coefficients
+        | {"ns": 1.1, "max_erosion": 90, "k_failure": 0.01, "critical_slope": 12},
     }
     return Basin(BasinSettings.model_validate(table))
 
@@ -91,6 +98,7 @@ def compile_basin():
     from stratcal.campaign.study import load_study
 
     compile_for_sm_90(basin_kernel(load_study(CONFIGS / "showcase.toml").problem.model.sizes))
+    compile_for_sm_90(basin_kernel(tiny_basin().sizes))
 
 
 def compile_aquifer():
@@ -98,13 +106,15 @@ def compile_aquifer():
 
 
 def simulate_basin():
-    model = tiny_basin()
+    with mock.patch.object(timeline, "FEWEST_SPANS", 10):
+        model = tiny_basin()
     kernel, members = basin_kernel(model.sizes), model.members(np.array([[0.01], [0.02]]))
     members["first_step"] = members["longest_step"] = 0.01
     members["tolerated_jolt"] = 10
+    members["stream_number"][1] = 1e-3  # so that its cells look ahead
     expected, found = cpu.run(kernel, members), run_in_simulator(kernel, members)
     assert (expected["thickness"].max(axis=(1, 3)) > 1).all()
-    for name in ("thickness", "elevation"):
+    for name in ("thickness", "elevation", "water_depth", "outflow"):
         np.testing.assert_allclose(found[name], expected[name], atol=2e-3)
 
 

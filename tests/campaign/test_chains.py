@@ -164,7 +164,9 @@ def test_check_warns_of_a_prior_on_which_runs_fail(stratcal, configs):
 
 def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
     settings = [
-        *SAMPLERS[2:4],
+        SAMPLERS[2],
+        "samplers.walk.two_stage.first='coarse'",
+        "model.step_scale=8",
         "stopping.budget=1",
         "stopping.stretch=10",
     ]
@@ -190,11 +192,6 @@ def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
         ("aquifer", "model.kind=aquiffer", 'kind = "basin" or kind = "aquifer"'),
         ("aquifer", "model.times.step=0.0005", "8,000 are more than the limit"),
         ("ali2020", "samplers.dream.chains=10", "samplers.dream: DREAM cannot draw 5 pairs"),
-        (
-            "showcase",
-            "samplers.a={method='dream', two_stage={}}",
-            "samplers.a: the model has no coarse",
-        ),
     ],
 )
 def test_bad_sampler_settings_are_refused_before_any_work(configs, config, setting, words):

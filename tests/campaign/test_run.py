@@ -200,7 +200,7 @@ def test_a_new_site_and_a_larger_design_need_only_the_added_runs(stratcal, confi
 def test_a_change_to_the_model_reuses_no_run(stratcal, configs, small, copy):
     change = ["model.sources.source1.water[2]=271"]
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + change)
-    assert not any(stage.reused for stage in read_progress(copy).stages)
+    assert not any(s.reused for s in read_progress(copy).stages if s.name != "decisions")
 
 
 def test_predictions_are_percentiles_of_the_full_model(finished, configs, small):

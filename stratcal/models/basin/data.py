@@ -98,7 +98,7 @@ def map_data(given: MapData, readings: Readings, key: str) -> list[Datum]:
     first_y, first_x = ((count - 1) % given.every // 2 for count in grid.shape)
     numbers = np.arange(grid.cells).reshape(grid.shape)
     cells = numbers[first_y :: given.every, first_x :: given.every].ravel()
-    values = np.full(grid.cells, np.nan)
+    cells, values = cells[grid.inside[cells]], np.full(grid.cells, np.nan)
     if given.file:
         values = sample_map(grid, given, key, given.quantity)
         cells = cells[np.isfinite(values[cells])]

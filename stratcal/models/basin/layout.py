@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from stratcal.backends.kernel import Kernel, record
-from stratcal.models.basin.kernel.history import simulate
 from stratcal.models.basin.kernel.compaction import compact
+from stratcal.models.basin.kernel.history import simulate
 from stratcal.models.basin.kernel.loading import flex, measure_load
 from stratcal.models.basin.kernel.production import sound_depths
 from stratcal.models.basin.kernel.transport import count_outflow, feed_rain

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.models.basin.accuracy import TRIAL_FACTORS, step_findings, trial_map
 from stratcal.models.basin.model import Basin
 
-FINER = 4
-NOTABLE = 0.01  # of the mean thickness
 DEEP_CUT = 100.0  # m
 
 
@@ -21,20 +20,14 @@ def trial_findings(basin: Basin, values: Floats, record: Arrays) -> Iterator[str
     at_open_edges = np.any(basin.members(values[:1])["open_face"][0, :, : basin.grid.cells], axis=0)
     uneroded = basin.inputs.elevation(values) - basin.total_subsidence(values)
     cut = uneroded - (record["elevation"] - thickness).reshape(uneroded.shape)
-    if (deepest := cut[:, at_open_edges].max(initial=0)) > DEEP_CUT:
+    # A bent plate lowers the basement too, and cannot be told from a cut.
+    if not basin.sizes.flexes and (deepest := cut[:, at_open_edges].max(initial=0)) > DEEP_CUT:
         yield (
             f"Warning: an open edge cuts up to {deepest:,.0f} m into the basement, and may be "
             "draining the basin. Close it, move it away from rivers, or lower kw_sea and k_failure."
         )
 
-    finer = basin.with_step_scale(basin.step_scale / FINER).simulate(values, "cpu")["thickness"]
-    moved = np.sqrt(np.mean((finer.sum(axis=(1, 2)) - thickness) ** 2, (1, 2), where=inside))
-    yield (
-        f"A step {FINER} times shorter moves their thickness maps by {moved.mean():.1f} m (RMS), "
-        f"and by {moved.max():.1f} m at most."
-    )
-    if moved.max() > NOTABLE * max(means.max(), 1):
-        yield (
-            "Warning: that is a lot. Lower model.step_scale. If that does not help, channels are "
-            "switching chaotically, and more creep (ks_land, ks_sea) will calm them."
-        )
+    maps = [
+        [trial_map(basin, one, factor)["thickness"] for factor in TRIAL_FACTORS] for one in values
+    ]
+    yield from step_findings(basin, np.array(maps), quiet=False)

@@ -73,3 +73,10 @@ def test_the_coarse_basin_is_near_the_fine_one_and_moves_with_it(configs):
     )
     assert np.sqrt(np.mean((fine - coarse) ** 2)) < 0.1 * fine.mean()
     assert np.corrcoef(coarse.mean(axis=1), fine.mean(axis=1))[0, 1] > 0.85
+
+
+def test_a_map_is_not_fitted_outside_the_outline(configs):
+    western_half = "model.grid.outline_km=[[0, 0], [120, 0], [120, 240], [0, 240]]"
+    sets = [western_half, "sites.at={W2={x_km=30, y_km=30}}"]
+    problem = load_study(configs / "showcase.toml", sets).problem
+    assert problem.observations.dataset.count("seismic") == 128
