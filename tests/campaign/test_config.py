@@ -39,7 +39,7 @@ REEF = "model.lithologies.evaporite.production"
         ("model.ages=[180,164,156,120,94]", "model.sea_level: sea_level.csv runs from 167 to 94"),
         ("model.intervals=[170,94]", "model.intervals: 170 to 94 Ma reaches outside"),
         (f"{RIVER}.water=[1,2]", f"{RIVER}.water: 2 values for the 4 ages"),
-        (f"{RIVER}.cells=[[16,0]]", f"{RIVER}.cells: [16, 0] lies off the grid"),
+        (f"{RIVER}={{cells=[[16,0]], supply=1, mix.sand=1}}", "cells: [16, 0] lies off the grid"),
         (f"{RIVER}.mix={{sand=0.5}}", "add up to only 0.5"),
         (f"{RIVER}.mix.shale=0.6", "can add up to 1.23"),
         (f"{RIVER}.mix={{snad=1}}", "no lithology 'snad'; did you mean 'sand'"),

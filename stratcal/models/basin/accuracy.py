@@ -37,9 +37,9 @@ def step_findings(basin: Basin, maps: Floats, quiet: bool) -> Iterator[str]:
         yield from [f"{moved}."] * (not quiet)
     elif by_chance.max() > by_step.max() / FINER:
         yield (
-            f"{moved}. But a further change of 5% moves it by up to {by_chance.max():.1f} m: lobes switch "
-            "chaotically, so a single run means no more than that, whatever its step. More creep "
-            "(ks_land, ks_sea) calms them."
+            f"{moved}. But a further change of 5% moves it by up to {by_chance.max():.1f} m: "
+            "lobes switch chaotically, so a single run is no surer than that, whatever its step. "
+            "More creep (ks_land, ks_sea) calms them."
         )
     elif basin.step_scale == 1 and np.median(by_step) > notable:
         raise InputError(
