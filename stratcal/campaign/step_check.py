@@ -25,7 +25,7 @@ def check_step(study: Study, driver: Driver, members: Floats) -> None:
     """What users should know is printed, and joins the problem's remarks."""
     if not isinstance(basin := study.problem.model, Basin):
         return
-    trial = Call(trial_map, (basin,), fingerprint(STAGE, basin.identity))
+    trial = Call(trial_map, (basin,), fingerprint(STAGE, basin.identity, basin.most_minutes))
     calls = [trial.given(member, factor) for member in members for factor in TRIAL_FACTORS]
     maps = np.array([found["thickness"] for found in stored_calls(driver, STAGE, calls)])
     try:

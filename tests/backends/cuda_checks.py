@@ -33,9 +33,10 @@ def tiny_basin():
         "kw_sea": 0.002,
         "kw_land": {"uniform": [0.01, 0.02]},
     }
+    notched = {"outline_km": [[0, 0], [8, 0], [8, 6], [2, 6], [2, 4], [0, 4]]}
     table = {
         "kind": "basin",
-        "grid": {"nx": 4, "ny": 3, "cell_km": 2, "open_edges": ["east"]},
+        "grid": {"nx": 4, "ny": 3, "cell_km": 2, "open_edges": ["east"]} | notched,
         "ages": [0.6, 0.4, 0],
         "layer_my": 0.1,
         "elevation": {"ramp": {"start": 30, "end": -80, "azimuth": 70}},

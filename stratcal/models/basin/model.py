@@ -21,8 +21,9 @@ from stratcal.models.basin.steps import fill_step_bounds
 from stratcal.models.basin.timeline import cut_into_layers, holding, mean_level, sea_level_knots
 
 # Raise it when a change moves the results, so that stored runs are not reused.
-NUMERICS_VERSION = 3
+NUMERICS_VERSION = 4
 MOST_STACK_BYTES = 1.5e9
+MOST_PLATE_SIDE = 4000
 RECORDS = ("thickness", "elevation", "water_depth")  # the maps among a run's records
 
 
@@ -45,6 +46,11 @@ class Basin:
                 f"model: {cells:,} cells in {layers:,} layers need {needed / 1e9:.1f} GB "
                 f"a run, more than the limit of {MOST_STACK_BYTES / 1e9:g} GB; "
                 "use larger cells or a larger layer_my"
+            )
+        if settings.flexure and (side := max(settings.grid.nx, settings.grid.ny)) > MOST_PLATE_SIDE:
+            raise InputError(
+                f"model.flexure: {side:,} cells on a side need {16 * side**2 / 1e9:.1f} GB, more "
+                f"than the limit of {MOST_PLATE_SIDE:,} allows; use larger cells"
             )
         self.grid = lay_grid(settings.grid)
         declared = Declaration(settings, self.grid)
@@ -110,7 +116,11 @@ class Basin:
 
     def simulate(self, values: Floats, device: devices.Device) -> Arrays:
         """`outflow` is what left by open edges: km3 of each lithology, as it would be laid down."""
-        results = devices.run(basin_kernel(self.sizes), self.members(values), device)
+        members = self.members(values)
+        fewest = np.sum(-np.diff(self.timeline.ages) / members["longest_step"], axis=1)
+        if (fewest > members["most_steps"]).any():
+            raise cost_refusal(self.sizes, fewest.max(), self.most_minutes)
+        results = devices.run(basin_kernel(self.sizes), members, device)
         if results["too_costly"].any():
             raise cost_refusal(self.sizes, results["steps"].max(), self.most_minutes)
         outflow = results["outflow"].sum(axis=2, dtype=float) * self.grid.dx**2 / 1000

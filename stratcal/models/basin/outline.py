@@ -25,4 +25,10 @@ def lay_grid(settings: GridSettings) -> Grid:
             "model.grid: no cell's centre lies inside the mask or outline; "
             "check its coordinates, and that a mask holds 1 inside"
         )
+    for edge in settings.open_edges:
+        if not (inside & whole.on_edge(edge)).any():
+            raise InputError(
+                f"model.grid.open_edges: the basin's outline does not reach the {edge} edge, and "
+                "is closed itself; extend it to that edge, or close the edge"
+            )
     return Grid(settings, inside)

@@ -49,7 +49,9 @@ class GridSettings(Section):
     coarsening: Annotated[Count, Field(ge=2, le=32)] = 2  # cells to a side of a first stage's
 
     @model_validator(mode="after")
-    def _is_within_the_limit(self) -> Self:
+    def _can_be_laid(self) -> Self:
+        if self.mask and not self.mask.file:
+            raise ValueError("a mask needs its file; or draw the basin with outline_km")
         if (cells := self.nx * self.ny) > MOST_CELLS:
             raise ValueError(
                 f"{cells:,} cells are more than the limit of {MOST_CELLS:,}, and would need "
@@ -81,6 +83,8 @@ class MapSettings(MapFile):
     def _has_one_base(self) -> Self:
         if len(self.given("file", "value", "ramp")) != 1:
             raise ValueError("a map needs exactly one of file, value and ramp")
+        if not self.file and (keys := sorted(self.model_fields_set & MapFile.model_fields.keys())):
+            raise ValueError(f"{keys[0]} describes a file; remove it, and use the model's units")
         return self
 
 

@@ -17,3 +17,16 @@ def test_a_step_is_passed_refused_or_put_down_to_chaos(showcase):
     with pytest.raises(InputError, match=r"by 30.0 m .* Set model.step_scale = 0.25"):
         said(model, 30, 1)
     assert "lower model.step_scale" in said(model.with_step_scale(0.25), 30, 1)
+
+
+def test_one_chaotic_member_does_not_excuse_the_others(showcase):
+    maps = 1000.0 + np.array([[50, 0, 0], [50, 0, 0], [90, 0, 90]])[..., None]
+    with pytest.raises(InputError, match="step_scale"):
+        list(step_findings(showcase.problem.model, maps, quiet=True))
+
+
+def test_simulate_says_when_a_long_step_matters(stratcal, configs, tmp_path):
+    arguments = "simulate", configs / "showcase.toml", "--table", tmp_path / "out.csv"
+    rough = ["model.step_scale=10", "model.transport.max_erosion=3000", "model.transport.ks_land=3"]
+    assert "times shorter moves" in stratcal(*arguments, sets=rough).stdout
+    assert "times shorter moves" not in stratcal(*arguments).stdout

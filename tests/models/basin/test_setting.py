@@ -80,3 +80,30 @@ def test_a_map_is_not_fitted_outside_the_outline(configs):
     sets = [western_half, "sites.at={W2={x_km=30, y_km=30}}"]
     problem = load_study(configs / "showcase.toml", sets).problem
     assert problem.observations.dataset.count("seismic") == 128
+
+
+def test_water_depth_is_the_mean_of_a_sea_that_swings_faster_than_the_layers(basin, tmp_path):
+    (tmp_path / "sea.csv").write_text("age_ma,level_m\n0,0\n1.25,0\n1.5,0\n1.75,80\n2,0\n")
+    model = basin(1, 1, ages=[2, 1, 0], layer_my=1, sea_level={"file": tmp_path / "sea.csv"})
+    depths = model.simulate(model.parameters.median(), "cpu")["water_depth"][0, :, 0, 0]
+    np.testing.assert_allclose(depths, [120, 100], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("model.uplift={value=0.1, unit='mm/yr'}", "unit describes a file"),
+        ("model.grid.mask={coordinates='km'}", "needs its file"),
+        (
+            "model.grid={nx=9, ny=9, cell_km=1, open_edges=['east'], "
+            "outline_km=[[0,0],[5,0],[0,5]]}",
+            "does not reach the east",
+        ),
+        ("model.grid={nx=2000, ny=2000, cell_km=0.1}", "would need 16 MB for each layer"),
+        ("model.lithologies.sand.porosity=0.4", "needs both porosity and decay_m"),
+        ("model.later_burial=500", "give the lithologies a porosity"),
+    ],
+)
+def test_settings_that_would_do_nothing_or_too_much_are_refused(configs, setting, words):
+    with pytest.raises(InputError, match=words):
+        load_study(configs / "showcase.toml", [setting])

@@ -1,7 +1,7 @@
 """Whether a cell deposits or erodes, and what it passes on.
 
-Where rivers are stiff, a cell looks `ahead`: its capacities are those that it will have at the end of
-the step, `capacity * (1 + give * rise)`. Otherwise that flag is a constant, and costs nothing.
+Where rivers are stiff, a cell looks `ahead`: its capacities are those that it will have when the
+step ends, `capacity * (1 + give * rise)`. That flag is a constant, and costs nothing when false.
 """
 
 from stratcal.backends.primitives import Record, real, team

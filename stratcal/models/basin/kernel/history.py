@@ -41,14 +41,15 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
             age = member.span_age[span]
             longest = min(longest, member.first_step[age])
         set_sinking(member, cells, span, age)
-        now, end, first_knot = member.span_edges[span], member.span_edges[span + 1], knot
-        finished = False
+        start, end = member.span_edges[span], member.span_edges[span + 1]
+        now, finished, sea_level_sum = start, False, 0.0
         while not finished:
             steps, length, finished = next_stretch(now - end, longest)
             rescale_outflow(cells, dt / real(length))
             dt = real(length)
             for number in range(steps):
                 knot, sea_level = sea_level_at(member, now - (number + 0.5) * length, knot)
+                sea_level_sum += sea_level * length
                 step(member, cells, age, sea_level, dt, foresight, number % STEPS_PER_SOUNDING == 0)
             now -= steps * length
             longest, foresight = safe_step(member, cells, age, longest, length, steps)
@@ -60,8 +61,8 @@ def simulate(_shared: Record, member: Record, cells: Record, result: Record) -> 
             barrier()
             receive(member, cells)
             drop_load(cells, dt)
-        layer, middle = member.span_layer[span], 0.5 * (member.span_edges[span] + end)
-        note_water_depth(member, cells, result, span, sea_level_at(member, middle, first_knot)[1])
+        layer = member.span_layer[span]
+        note_water_depth(member, cells, result, span, sea_level_sum / (start - end))
         end_span(cells, result, layer)
         measure_load(member, cells, layer)
         if span == spans - 1 or member.span_layer[span + 1] != layer:

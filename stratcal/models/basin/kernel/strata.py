@@ -50,7 +50,7 @@ def drop_load(cells: Record, dt: float) -> None:
 def note_water_depth(
     member: Record, cells: Record, result: Record, span: int, sea_level: float
 ) -> None:
-    """Halfway through the span."""
+    """Given the span's mean sea level."""
     lane, lanes = team()
     layer = member.span_layer[span]
     in_interval, in_layer = (
@@ -58,7 +58,7 @@ def note_water_depth(
         cells.water_depth[layer],
     )
     for i in range(lane, cells.rise.size, lanes):
-        depth = sea_level - (cells.span_start[i] + real(0.5) * cells.rise[i])
+        depth = real(sea_level) - (cells.span_start[i] + real(0.5) * cells.rise[i])
         in_interval[i] += member.span_share[0, span] * depth
         in_layer[i] += member.span_share[1, span] * depth
 
