@@ -22,6 +22,11 @@ def write_netcdf(path: Path, tree: xr.DataTree) -> None:
         "stratcal_format": FORMAT,
         "versions": ", ".join(f"{name} {version(name)}" for name in PACKAGES),
     }
+    # Text as characters: netCDF-C can crash when a file of variable-length strings is open twice.
+    for group in tree.subtree:
+        for variable in group.variables.values():
+            if variable.dtype.kind in "UO":
+                variable.encoding["dtype"] = "S1"
     with replacing(path) as partial:
         tree.to_netcdf(partial, engine="netcdf4")
 
@@ -29,7 +34,11 @@ def write_netcdf(path: Path, tree: xr.DataTree) -> None:
 def read_results(folder: Path, name: str = FILE_NAME) -> xr.DataTree:
     path, command = folder / name, "run" if name == FILE_NAME else "validate"
     try:
-        tree = xr.load_datatree(path, engine="netcdf4")
+        with xr.open_datatree(path, engine="netcdf4") as tree:
+            # The tree's own `load` passes over variables that have the name of a group.
+            for group in tree.subtree:
+                for variable in group.variables.values():
+                    variable.load()
     except OSError as error:
         raise InputError(
             f"cannot read {path} ({error.strerror}); `stratcal {command}` writes it when it "
