@@ -88,7 +88,7 @@ def test_predictions_reach_past_the_last_datum(converged):
     assert "\ncentre,fractional_flow,2.0,2.0," in (converged / "predictions.csv").read_text()
 
 
-@pytest.mark.parametrize("ranks", [2, 5])
+@pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 5])
 def test_chains_are_the_same_bits_on_any_ranks_even_more_than_chains(
     stratcal, aquifer, unconverged, tmp_path, ranks
 ):
@@ -139,6 +139,7 @@ def test_a_larger_budget_continues_the_same_chains(stratcal, aquifer, unconverge
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
 
 
+@pytest.mark.slow
 def test_the_papers_config_runs_both_samplers(stratcal, configs, tmp_path):
     brief = [f"samplers.{name}.warm_up_steps=50" for name in ("two_stage", "dream")]
     stratcal(

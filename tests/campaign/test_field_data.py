@@ -93,7 +93,7 @@ def test_a_wells_own_interval_is_read_between_its_picks_and_between_cells(load):
     outputs = problem.observe(problem.model.simulate(values, "cpu"))[0]
     found = dict(zip((output.name for output in problem.outputs), outputs, strict=True))
     younger = problem.model.timeline.layers[:-1] <= 24
-    around = problem.model.layers(values[0])[0][younger][..., 9:11, 9:11].sum(axis=0).mean((1, 2))
+    around = problem.model.strata(values[0])[0][younger][..., 9:11, 9:11].sum(axis=0).mean((1, 2))
     assert found["centre_24_to_0Ma_thickness"] == pytest.approx(around.sum(), rel=1e-5)
     assert found["centre_24_to_0Ma_carbonate"] == pytest.approx(around[2] / around.sum(), rel=1e-5)
     assert 12.3 in problem.model.timeline.layers

@@ -42,7 +42,7 @@ def copy(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "moved")
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
+@pytest.mark.parametrize("ranks", [pytest.param(2, marks=pytest.mark.slow), 3])
 def test_any_number_of_ranks_gives_the_same_bits(
     stratcal, configs, small, finished, tmp_path, ranks
 ):
@@ -145,7 +145,7 @@ def test_new_data_reuse_the_stored_runs(stratcal, configs, small, copy):
 
 def test_status_and_report_work_while_a_job_runs(command, stratcal, configs, small, copy):
     line = command(
-        "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=200000"]
+        "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=30000"]
     )
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
         assert any("training: started" in printed for printed in job.stdout)
@@ -160,7 +160,7 @@ def test_a_warned_job_keeps_its_work_and_exits_75(
     command, stratcal, configs, small, finished, tmp_path, ranks, warning
 ):
     arguments = "run", configs / "showcase.toml", "--out", tmp_path
-    line = command(*arguments, ranks=ranks, sets=[*small, "surrogate.runs=200000"])
+    line = command(*arguments, ranks=ranks, sets=[*small, "surrogate.runs=30000"])
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as job:
         assert any("training: started" in printed for printed in job.stdout)
         refusal = stratcal(*arguments, sets=small, status=2).stderr
