@@ -1,4 +1,4 @@
-"""Every method on the same truths: runs, coverage and CRPS. It takes 145,000 runs and 9 GB of disk.
+"""Every method on the same truths: runs, coverage and CRPS. It takes 143,000 runs and 9 GB of disk.
 
 python benchmarks/bands.py [--out DIR] [--ranks N] [METHOD ...]
 """
