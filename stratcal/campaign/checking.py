@@ -65,7 +65,9 @@ def findings(study: Study) -> Iterator[str]:
     if failed := np.count_nonzero(~np.isfinite(outputs).all(axis=1)):
         yield f"Warning: {failed} of {len(members)} trial runs failed. Narrow the priors."
     elif isinstance(model, Basin):
-        yield from interruptible(list, trial_findings(model, members, records))
+        # One at a time, so that a refusal of the step does not hide the warning that explains it.
+        found = trial_findings(model, members, records)
+        yield from iter(lambda: interruptible(next, found, None), None)
 
 
 def _cpu_seconds(model: Model, member: Floats) -> float:

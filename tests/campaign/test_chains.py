@@ -129,6 +129,7 @@ def test_failed_proposals_are_listed_and_too_many_stop_the_chains(stratcal, aqui
     assert "runs have failed" in refusal.stderr
 
 
+@pytest.mark.slow
 def test_a_larger_budget_continues_the_same_chains(stratcal, aquifer, unconverged, tmp_path):
     stratcal(*aquifer, tmp_path, sets=short(1800), status=3)
     before = load(tmp_path)["samplers/sampler2/posterior/theta1"].values

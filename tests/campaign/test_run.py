@@ -155,7 +155,10 @@ def test_status_and_report_work_while_a_job_runs(command, stratcal, configs, sma
     assert "results of an earlier one" in report
 
 
-@pytest.mark.parametrize(("ranks", "warning"), [(2, signal.SIGUSR1), (None, signal.SIGTERM)])
+@pytest.mark.parametrize(
+    ("ranks", "warning"),
+    [(2, signal.SIGUSR1), pytest.param(None, signal.SIGTERM, marks=pytest.mark.slow)],
+)
 def test_a_warned_job_keeps_its_work_and_exits_75(
     command, stratcal, configs, small, finished, tmp_path, ranks, warning
 ):

@@ -42,7 +42,9 @@ def test_check_warns_of_an_open_edge_that_drains_the_basin(stratcal, configs):
     draining += ["model.lithologies.sand.kw_sea=5", "model.lithologies.shale.kw_sea=10"]
     assert (
         "Warning: an open edge cuts"
-        in stratcal("check", configs / "showcase.toml", "--no-report", sets=draining).stdout
+        in stratcal(
+            "check", configs / "showcase.toml", "--no-report", sets=draining, status=2
+        ).stdout
     )
 
 

@@ -27,6 +27,8 @@ def test_one_chaotic_member_does_not_excuse_the_others(showcase):
 
 def test_simulate_says_when_a_long_step_matters(stratcal, configs, tmp_path):
     arguments = "simulate", configs / "showcase.toml", "--table", tmp_path / "out.csv"
-    rough = ["model.step_scale=10", "model.transport.max_erosion=3000", "model.transport.ks_land=3"]
+    draining = "model.grid.open_edges=['east', 'south']"
+    rough = [draining, "model.step_scale=4", "model.transport.max_erosion=100"]
+    rough += ["model.lithologies.sand.kw_sea=5", "model.lithologies.shale.kw_sea=10"]
     assert "times shorter moves" in stratcal(*arguments, sets=rough).stdout
     assert "times shorter moves" not in stratcal(*arguments).stdout

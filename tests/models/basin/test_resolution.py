@@ -65,7 +65,8 @@ def test_a_fan_stays_round_and_converges_as_the_grid_is_refined(basin, history, 
     assert second < first / 2.5
 
 
-@pytest.mark.parametrize("loaded", [pytest.param(False, marks=pytest.mark.slow), True])
+@pytest.mark.parametrize("loaded", [False, True])
+@pytest.mark.slow
 def test_the_recording_interval_hardly_matters(configs, loaded):
     sets = ["model.lithologies.shale.porosity=0.6", "model.lithologies.shale.decay_m=2000"]
     sets = [*sets, "model.flexure.elastic_thickness_km=20"] * loaded
