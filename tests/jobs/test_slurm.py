@@ -130,7 +130,8 @@ def configure(settings):
     """Puts settings in the config itself, where they can change while a job is queued."""
     config = Path("my basin.toml")
     rest = config.read_text().split("# settings\n")[-1]
-    config.write_text("\n".join([*settings, "# settings", rest]))
+    above = [each for each in settings if not each.startswith("model.")]  # its table follows
+    config.write_text("\n".join([*above, "# settings", rest]))
 
 
 @pytest.fixture
