@@ -3,8 +3,9 @@
 import re
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
@@ -12,6 +13,8 @@ from stratcal.errors import InputError, Stopped
 from stratcal.parallel.deadline import note_warnings
 
 if TYPE_CHECKING:
+    from stratcal.campaign.commands import Options
+    from stratcal.campaign.study import Study
     from stratcal.parallel.job import Job
 
 app = typer.Typer(
@@ -52,18 +55,11 @@ def run(
     draw: Draw = True,
 ) -> None:
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
-    started = time.monotonic()
-    note_warnings()
-    from stratcal.campaign.commands import Options, run_campaign
-    from stratcal.campaign.study import load_study
-    from stratcal.parallel.job import run_job
 
-    def lead(job: "Job") -> int:
-        deadline = None if time_limit is None else started + _seconds(time_limit)
-        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
-        unconverged = run_campaign(
-            job, study, folder, Options(device, deadline, retry_failed, draw)
-        )
+    def act(job: "Job", study: "Study", folder: Path, options: "Options") -> int:
+        from stratcal.campaign.commands import run_campaign
+
+        unconverged = run_campaign(job, study, folder, options)
         if unconverged:
             remedy = "Raise stopping.budget"
             remedy += ", remove stopping.variance" if study.config.stopping.variance else ""
@@ -74,7 +70,7 @@ def run(
         print(f"Report: {folder / 'report.html'}" if draw else f"Results: {folder / 'results.nc'}")
         return 3 if unconverged else 0
 
-    raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
+    _resumable(act, config, out, overrides, device, time_limit, retry_failed, draw)
 
 
 @app.command()
@@ -91,20 +87,14 @@ def validate(
     draw: Draw = True,
 ) -> None:
     """Test the bands on truths drawn from the prior, or on each real well left out in turn."""
-    started = time.monotonic()
-    note_warnings()
-    from stratcal.campaign.commands import Options, validate_campaign
-    from stratcal.campaign.study import load_study
-    from stratcal.parallel.job import run_job
 
-    def lead(job: "Job") -> int:
-        deadline = None if time_limit is None else started + _seconds(time_limit)
-        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
-        options = Options(device, deadline, retry_failed, draw)
+    def act(job: "Job", study: "Study", folder: Path, options: "Options") -> int:
+        from stratcal.campaign.commands import validate_campaign
+
         print(*validate_campaign(job, study, folder, options, synthetic), sep="\n")
         return 0
 
-    raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
+    _resumable(act, config, out, overrides, device, time_limit, retry_failed, draw)
 
 
 @app.command()
@@ -229,6 +219,31 @@ def report(folder: Folder) -> None:
         print(f"Report: {write(folder)}")
     if (folder / FILE_NAME).exists() and read_progress(folder).state != "finished":
         print("The latest job has not finished, so these are the results of an earlier one.")
+
+
+def _resumable(
+    act: Callable[["Job", "Study", Path, "Options"], int],
+    config: Path,
+    out: Out,
+    overrides: Overrides,
+    device: Device,
+    time_limit: TimeLimit,
+    retry_failed: bool,
+    draw: bool,
+) -> NoReturn:
+    """Starts a job that stops in good order, and exits with the status of `act` on the root."""
+    started = time.monotonic()
+    note_warnings()
+    from stratcal.campaign.commands import Options
+    from stratcal.campaign.study import load_study
+    from stratcal.parallel.job import run_job
+
+    def lead(job: "Job") -> int:
+        deadline = None if time_limit is None else started + _seconds(time_limit)
+        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
+        return act(job, study, folder, Options(device, deadline, retry_failed, draw))
+
+    raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
 
 
 def _default_folder(config: Path) -> Path:

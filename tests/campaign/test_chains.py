@@ -96,6 +96,7 @@ def test_chains_are_the_same_bits_on_any_ranks_even_more_than_chains(
     xr.testing.assert_identical(load(unconverged), load(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_slow_model_goes_run_by_run_to_the_same_bits(configs, unconverged, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "LONGEST_STRETCH_SECONDS", 0)
     monkeypatch.setattr(workers, "GroupStretches", None)
@@ -164,6 +165,7 @@ def test_check_warns_of_a_prior_on_which_runs_fail(stratcal, configs):
     assert "trial runs failed" in stratcal("check", configs / "aquifer.toml", sets=wild).stdout
 
 
+@pytest.mark.slow
 def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
     settings = [
         SAMPLERS[2],

@@ -88,6 +88,7 @@ def test_every_stage_goes_on_without_its_failures_and_they_can_be_tried_again_al
     assert not (tmp_path / "failures.csv").exists()
 
 
+@pytest.mark.slow
 def test_too_many_failures_stop_the_campaign_and_name_the_range(campaign, showcase, tmp_path):
     with pytest.raises(InputError) as refusal:
         campaign(0.45, "screening.trajectories=10", "failures.most_share=0.3")
@@ -97,6 +98,7 @@ def test_too_many_failures_stop_the_campaign_and_name_the_range(campaign, showca
     assert (tmp_path / "failures.csv").exists()
 
 
+@pytest.mark.slow
 def test_a_run_over_the_time_limit_is_tried_again_under_a_longer_one(
     stratcal, configs, small, tmp_path
 ):

@@ -164,6 +164,7 @@ def test_without_the_data_folder_the_message_says_how_to_give_it(configs):
         load_study(configs / "northwest_shelf.toml")
 
 
+@pytest.mark.slow
 def test_the_campaign_runs_and_predicts_the_prospects(stratcal, configs, data, small):
     stratcal(
         "run",

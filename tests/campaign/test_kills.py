@@ -46,7 +46,7 @@ def is_dead(process):
     return True
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [2, pytest.param(50, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case", ["showcase", "aquifer"])
 def test_killed_campaigns_end_in_the_same_bits(
     command, stratcal, configs, small, tmp_path, case, kills

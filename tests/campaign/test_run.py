@@ -123,6 +123,7 @@ def test_another_kind_of_processor_finds_all_the_work_stored(
     assert computed(copy) == {}
 
 
+@pytest.mark.slow
 def test_an_edited_input_file_reuses_no_run_and_undoing_it_reuses_all(
     stratcal, configs, small, copy, tmp_path
 ):
@@ -143,6 +144,7 @@ def test_new_data_reuse_the_stored_runs(stratcal, configs, small, copy):
     assert computed(copy)["prediction"] == 60
 
 
+@pytest.mark.slow
 def test_status_and_report_work_while_a_job_runs(command, stratcal, configs, small, copy):
     line = command(
         "run", configs / "showcase.toml", "--out", copy, sets=[*small, "surrogate.runs=30000"]

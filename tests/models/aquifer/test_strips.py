@@ -9,6 +9,8 @@ import pytest
 from stratcal.backends import cpu
 from stratcal.models.aquifer.maps import member_maps
 
+pytestmark = pytest.mark.slow  # each shape of strip takes many seconds to compile
+
 NX, NY, LENGTH, WIDTH = 21, 9, 6.3, 0.45
 X, Y = np.meshgrid((np.arange(NX) + 0.5) * LENGTH / NX, (np.arange(NY) + 0.5) * WIDTH / NY)
 POINTS = {"a": (1.0, 0.1), "b": (4.4, 0.33)}

@@ -77,6 +77,7 @@ def test_the_recording_interval_hardly_matters(configs, loaded):
     assert np.std(maps[0] - maps[1]) < 0.004 * maps[0].mean()
 
 
+@pytest.mark.slow
 def test_the_showcase_is_accurate_with_rivers_twenty_times_as_strong(configs):
     rocks = {"sand": 25, "shale": 50, "compact_carbonate": 20, "porous_carbonate": 15}
     sets = [f"model.lithologies.{name}.kw_land={20 * kw}" for name, kw in rocks.items()]
