@@ -1,6 +1,5 @@
 """A calibration asks here for runs and fits. Many can ask at once, and so fill a large job."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -21,10 +20,10 @@ class Desk:
         self.parameters, self._ask = runner.problem.model.parameters, ask
 
     def run(self, stage: str, germs: Floats) -> Floats:
-        return self._ask((stage, self.parameters.values(germs)))
+        return self._ask((("runs", stage), self.parameters.values(germs)))
 
     def calls(self, stage: str, calls: list[Call]) -> list[Any]:
-        return self._ask((stage, calls))
+        return self._ask((("calls", stage), calls))
 
     def call(self, stage: str, function: Callable[..., T], *arguments: Any) -> T:
         return self.calls(stage, [Call.of(function, *arguments)])[0]
@@ -42,19 +41,8 @@ def at_one_desk(runner: Runner, clients: Sequence[Callable[[Desk], T]]) -> list[
     ]
 
 
-def _answer(runner: Runner, questions: list[tuple[str, Any]]) -> list[Any]:
-    by_stage: dict[tuple[str, bool], dict[int, Any]] = defaultdict(dict)
-    for client, (stage, wanted) in enumerate(questions):
-        by_stage[stage, isinstance(wanted, list)][client] = wanted
-    answers: dict[int, Any] = {}
-    for (stage, are_calls), asked in by_stage.items():
-        found: Any
-        if are_calls:
-            found = stored_calls(
-                runner.driver, stage, [c for calls in asked.values() for c in calls]
-            )
-        else:
-            found = runner.at_values(stage, np.concatenate(list(asked.values())))
-        for client, wanted in asked.items():
-            answers[client], found = found[: len(wanted)], found[len(wanted) :]
-    return [answers[client] for client in range(len(questions))]
+def _answer(runner: Runner, kind: tuple[str, str], asked: list[Any]) -> Any:
+    what, stage = kind
+    if what == "calls":
+        return stored_calls(runner.driver, stage, [call for calls in asked for call in calls])
+    return runner.at_values(stage, np.concatenate(asked))

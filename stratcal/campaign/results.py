@@ -171,7 +171,7 @@ def _parameters(parameters: Parameters) -> dict[str, Any]:
     probability = np.arange(0.5, 100) / 100
     germs = from_unit(np.repeat(probability[:, None], len(parameters), 1), parameters.bounded)
     items = parameters.items
-    low, high = np.transpose([one.prior.support for one in items])
+    low, high = parameters.supports
     priors = [one.prior.model_dump_json(exclude_none=True) for one in items]
     return {
         "unit": variable("parameter", [one.quantity.unit for one in items], "unit", OWN),

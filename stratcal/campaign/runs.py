@@ -33,15 +33,15 @@ class Runner:
 
     def at_values(self, stage: str, values: Floats) -> Floats:
         """Stops the campaign if too many fail."""
-        most, conditions = self.failures.most_share * len(values), f"limit {self.work.time_limit}"
-        return self._attempt(stage, values, Tolerance(most, conditions, self.failures.retry))
+        most = self.failures.most_share * len(values)
+        return self._attempt(stage, values, Tolerance(most, self._conditions, self.failures.retry))
 
     def at_germs(self, stage: str, germs: Floats) -> Floats:
         return self.at_values(stage, self.problem.model.parameters.values(germs))
 
     def read(self, stage: str, values: Floats, read: Read) -> Arrays:
         """Something else of the records of those members that succeed. `read` is picklable."""
-        tolerance = Tolerance(conditions=f"limit {self.work.time_limit}")
+        tolerance = Tolerance(conditions=self._conditions)
         found = self.driver.attempt(
             stage, self.work, values, read, tolerance, self.work.least_batch
         )
@@ -50,6 +50,10 @@ class Runner:
     def for_chains(self, stage: str, values: Floats, retry: bool) -> Floats:
         """Whatever the time limit, since another outcome would void the rest of a chain."""
         return self._attempt(stage, values, Tolerance(retry=retry))
+
+    @property
+    def _conditions(self) -> str:
+        return f"limit {self.work.time_limit}"
 
     def _attempt(self, stage: str, values: Floats, tolerance: Tolerance) -> Floats:
         work, read = self.work, Observe(self.problem.observe)

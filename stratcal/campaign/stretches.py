@@ -84,14 +84,8 @@ def run_by_run(advance: Advance, evaluate: Callable[[Floats, bool], Floats]) -> 
     def group(index: int, ask: Ask) -> Arrays:
         return advance.group(index, lambda coarse, scores: ask((coarse, scores)))
 
-    def answer(questions: list[tuple[bool, Floats]]) -> list[Floats]:
-        answers: dict[int, Floats] = {}
-        for kind in sorted({coarse for coarse, _ in questions}):
-            asked = {at: scores for at, (coarse, scores) in enumerate(questions) if coarse == kind}
-            outputs = evaluate(np.concatenate(list(asked.values())), kind)
-            ends = np.cumsum([len(scores) for scores in asked.values()])
-            answers |= dict(zip(asked, np.split(outputs, ends[:-1]), strict=True))
-        return [answers[at] for at in range(len(questions))]
+    def answer(coarse: bool, asked: list[Floats]) -> Floats:
+        return evaluate(np.concatenate(asked), coarse)
 
     groups = range(len(advance.chains.position))
     return stacked(in_lockstep([partial(group, index) for index in groups], answer))

@@ -19,12 +19,11 @@ from stratcal.campaign.workflow import (
     synthetic_data,
 )
 from stratcal.errors import InputError
+from stratcal.methods.scores import LEAST_SPREAD
 from stratcal.problem.germs import draw, stream
 from stratcal.problem.likelihood import Likelihood
 from stratcal.problem.model import Problem
 
-# An output whose prior spread is less tests nothing.
-LEAST_SPREAD = {"m": 3.0, "1": 0.01}
 Calibrate = Callable[[list[Likelihood]], list[History]]
 
 

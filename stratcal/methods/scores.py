@@ -5,6 +5,7 @@ import numpy as np
 from stratcal.arrays import Floats
 
 LEVELS = (5, 50, 95)
+LEAST_SPREAD = {"m": 3.0, "1": 0.01}  # by unit; an output that varies less tests nothing
 
 
 def bands(members: Floats) -> Floats:

@@ -1,24 +1,34 @@
 """Lets several plain functions pool what they ask for, so that one map can serve them all."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-Ask = Callable[[Any], Any]
+Ask = Callable[[tuple[Hashable, Any]], Any]  # a kind of question, and a list or array of items
 
 
 def in_lockstep(
-    functions: Sequence[Callable[[Ask], T]], answer: Callable[[list[Any]], Sequence[Any]]
+    functions: Sequence[Callable[[Ask], T]], answer: Callable[[Any, list[Any]], Any]
 ) -> list[T]:
-    """Each function's result. Whenever all are waiting, their questions are answered together."""
+    """Each function's result. Whenever all are waiting, each kind of question is answered at once.
+
+    `answer` gets the kind and each asker's items, and gives a result for every item, in order.
+    """
     threads = [_Paused(function) for function in functions]
     while waiting := [thread for thread in threads if not thread.outcome.done()]:
-        answers = answer([thread.question for thread in waiting])
-        for thread, reply in zip(waiting, answers, strict=True):
-            thread.resume(reply)
+        by_kind = defaultdict(list)
+        for thread in waiting:
+            by_kind[thread.question[0]].append(thread)
+        for kind, askers in by_kind.items():
+            asked = [thread.question[1] for thread in askers]
+            found = answer(kind, asked)
+            for thread, items in zip(askers, asked, strict=True):
+                thread.resume(found[: len(items)])
+                found = found[len(items) :]
     return [thread.outcome.result() for thread in threads]
 
 

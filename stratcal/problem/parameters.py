@@ -75,6 +75,11 @@ class Parameters:
     def bounded(self) -> Mask:
         return np.array([parameter.prior.bounded for parameter in self.items], bool)
 
+    @property
+    def supports(self) -> Floats:
+        """Two members: the lower end of every prior, and the upper."""
+        return np.array([parameter.prior.support for parameter in self.items]).reshape(-1, 2).T
+
     def values(self, germs: Floats) -> Floats:
         """From standard coordinates, along the last axis, to the model's units."""
         values = np.empty(germs.shape)

@@ -1,10 +1,10 @@
 """What the bands count, and whether they hold a known truth."""
 
+from stratcal.methods.scores import LEAST_SPREAD
 from stratcal.report.content import Blocks, Paragraph
 from stratcal.report.view import Results
 from stratcal.report.wording import count, listing
 
-LEAST_SPREAD = {"m": 3.0, "1": 0.01}  # an output that varies less tests nothing
 DEVIATIONS_IN_BAND = 3.29  # of a normal distribution, from p05 to p95
 
 

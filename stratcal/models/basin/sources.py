@@ -26,8 +26,7 @@ class Mix:
         return shares / shares.sum(axis=-1, keepdims=True)
 
     def checked(self, parameters: Parameters, key: str) -> Self:
-        ends = np.array([p.prior.support for p in parameters.items]).reshape(-1, 2).T
-        least, most = self.shares(ends).sum(axis=1)
+        least, most = self.shares(parameters.supports).sum(axis=1)
         if self.rest.sum() > 1:
             raise InputError(f'{key}: only one lithology can be "rest"; give the others a fraction')
         if most.max() > 1 + ROUNDING:
@@ -96,8 +95,7 @@ def mouth_on_edge(
         return Mouth(cells)
     along = grid.centres()[edge in ("east", "west")][cells]
     ends = np.array([along - grid.dx / 2, along + grid.dx / 2])
-    supports = np.array([one.prior.support for one in parameters.items]).reshape(-1, 2).T
-    (least, _), (most, widest) = stretch(supports)
+    (least, _), (most, widest) = stretch(parameters.supports)
     if not ends.min() <= (centre := stretch(parameters.median())[0, 0]) <= ends.max():
         raise InputError(
             f"{key}.centre_km: {centre:g} km is off the {edge} edge; "
