@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from stratcal.errors import InputError
+from stratcal.errors import InputError, suggestion
 from stratcal.formats.text import (
     COMMENT,
     MAX_LINES_ABOVE_DATA,
@@ -25,6 +26,7 @@ class Header(NamedTuple):
     first_row: int  # an index into the file's lines
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """What is left of a name without its case and punctuation: 'Top age (Ma)' is top_age_ma."""
     # PANGAEA adds a remark after the unit, as in "Age [ka BP] (GTS2012)".
@@ -57,3 +59,14 @@ def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Hea
         name if name in wanted else spelling.get(name_key(name), name) for name in best.names
     ]
     return best._replace(names=respelt)
+
+
+def column_index(path: Path, columns: Sequence[str], name: str) -> int:
+    """The position of the one column with this name, or else with its key."""
+    names, key = (columns, name) if name in columns else ([*map(name_key, columns)], name_key(name))
+    if key not in names:
+        remedy = suggestion(name, filter(None, columns))
+        raise InputError(f"{path.name}: no column '{name}'; add it, or {remedy}")
+    if names.count(key) > 1:
+        raise InputError(f"{path.name}: more than one column '{name}'; keep one")
+    return names.index(key)

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.errors import InputError, suggestion
+from stratcal.errors import InputError
 from stratcal.files import replacing
 from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_number
-from stratcal.formats.header import Header, find_header, name_key
+from stratcal.formats.header import Header, column_index, find_header, name_key
 from stratcal.formats.source import Source, as_source
 from stratcal.formats.text import Line, is_workbook, place, split_lines, without_comments
 from stratcal.formats.units import is_row_of_units
@@ -89,13 +89,7 @@ class Table:
 
     def index(self, name: str) -> int:
         """The position of the one column with this name."""
-        names, key = (self._names, name) if name in self._names else (self._keys, name_key(name))
-        if key not in names:
-            remedy = suggestion(name, self.columns)
-            raise InputError(f"{self.path.name}: no column '{name}'; add it, or {remedy}")
-        if names.count(key) > 1:
-            raise InputError(f"{self.path.name}: more than one column '{name}'; keep one")
-        return names.index(key)
+        return column_index(self.path, self._names, name)
 
     def without_remarks(self, names: Iterable[str]) -> list[str]:
         """Those of the columns that hold a number."""

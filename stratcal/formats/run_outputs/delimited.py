@@ -1,0 +1,156 @@
+"""A delimited table with a header, as programs print it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stratcal.errors import InputError
+from stratcal.formats.decimals import decimal_mark, is_number, parse_number
+from stratcal.formats.field_numbers import fortran_number
+from stratcal.formats.header import Header, column_index, find_header
+from stratcal.formats.run_files import OPEN_END, written_text
+from stratcal.formats.run_outputs.cells import number_or_nan, why_not
+from stratcal.formats.run_outputs.names import Name, kept
+from stratcal.formats.run_outputs.picking import name_in
+from stratcal.formats.run_outputs.selection import Array, OutputFile, Selection
+from stratcal.formats.text import (
+    COMMENT,
+    MAX_LINES_ABOVE_DATA,
+    SPACES,
+    Line,
+    place,
+    split_lines,
+    without_comments,
+)
+from stratcal.formats.units import is_row_of_units
+
+_RULE = re.compile(r"[\s|+]*[-=_]{3}[-=_\s|+,;]*")
+
+
+def open_table(
+    path: Path, selections: Sequence[Selection], open_end: bool
+) -> AbstractContextManager[OutputFile]:
+    text = written_text(path, "utf-8")
+    if "\0" in text:
+        raise InputError(f"{path.name}: not UTF-8 text; a binary file must end in .nc or .h5")
+    if not text.strip():
+        raise InputError(f"{path.name} is empty; the run may have stopped early")
+    if not (open_end or text[-1].isspace() or COMMENT.match(text.rpartition("\n")[2])):
+        last_line = text.count("\n") + 1
+        raise InputError(f"{place(path, last_line)}: {OPEN_END}")
+    numbers = [name for one in selections for name in (*one.value_names, one.axis) if name]
+    labels = [one.site_axis for one in selections if one.sites and one.site_axis]
+    columns = ([name_in(path.name, name).path for name in names] for names in (numbers, labels))
+    return nullcontext(_Table(path, text, *columns))
+
+
+class _Table:
+    def __init__(self, path: Path, text: str, numbers: list[str], labels: list[str]) -> None:
+        self._path = path
+        self._header, self._header_line = _header(path, text, numbers + labels)
+        self._body = "".join(text.split("\n", self._header_line)[self._header_line :])
+        self._columns = {
+            name: column_index(path, self._header.names, name) for name in numbers + labels
+        }
+        self._regular = self._regular_rows(numbers, labels)
+
+    def numbers(self, name: Name) -> Array:
+        column = self._columns[name.path]
+        if self._regular is not None and self._regular.dtype[column].kind == "f":
+            return self._indexed(name, self._regular[f"f{column}"])
+        cells = [number_or_nan(self._number, cells[column]) for _, cells in self._rows]
+        return self._indexed(name, np.array(cells))
+
+    def labels(self, name: Name) -> Array:
+        column = self._columns[name.path]
+        if self._regular is not None:
+            return self._indexed(name, self._regular[f"f{column}"])
+        return self._indexed(name, np.array([cells[column] for _, cells in self._rows], object))
+
+    def _indexed(self, name: Name, values: NDArray[Any]) -> Array:
+        index = name.index_for(self._path.name, values.shape)
+
+        def fault(position: int) -> str:
+            line, cells = self._rows[np.arange(values.size)[index].take(position)]
+            cause = why_not(self._number, cells[self._columns[name.path]])
+            return f"{place(self._path, line)}, column '{name.path}': {cause}"
+
+        return Array(np.array(values[index]), kept(("",), index), fault)
+
+    def _regular_rows(self, numbers: list[str], labels: list[str]) -> NDArray[Any] | None:
+        """The rows at NumPy's speed, or None if they need a look at each cell."""
+        body, delimiter = self._body, self._header.delimiter
+        if self._may_have_decimal_commas:
+            return None
+        lines = (body if labels else body.replace("D", "E")).split("\n")
+        if "#" in body or ">" in body or "/" in body:
+            lines = [line for line in lines if not COMMENT.match(line)]
+        # Every column has a field, since only then does NumPy count a row's cells.
+        kinds = ["U1"] * len(self._header.names)
+        for names, kind in ((numbers, "f8"), (labels, "O")):
+            for name in names:
+                kinds[self._columns[name]] = kind
+        if any(map(str.strip, lines)):
+            with suppress(ValueError):
+                return np.loadtxt(
+                    lines,
+                    [(f"f{column}", kind) for column, kind in enumerate(kinds)],
+                    comments=None,
+                    delimiter=None if delimiter == SPACES else delimiter,
+                    quotechar='"',
+                    ndmin=1,
+                )
+        return None
+
+    @cached_property
+    def _rows(self) -> list[tuple[int, list[str]]]:
+        numbered = enumerate(self._body.split("\n"), self._header_line + 1)
+        lines = [Line(number, text) for number, text in numbered if not _RULE.fullmatch(text)]
+        rows = list(split_lines(self._path, without_comments(lines), self._header.delimiter))
+        if rows and is_row_of_units(rows[0][1]):
+            del rows[0]
+        if not rows:
+            raise InputError(
+                f"{self._path.name}: no rows under the header; the run may have stopped early"
+            )
+        width = len(self._header.names)
+        for line, cells in rows:
+            if len(cells) < width or any(cells[width:]):
+                raise InputError(
+                    f"{place(self._path, line)}: expected {width} cells, found {len(cells)}; the "
+                    "run may have stopped early, or else read this layout with an instruction file"
+                )
+        return rows
+
+    @cached_property
+    def _may_have_decimal_commas(self) -> bool:
+        return "," in self._body and (self._header.delimiter != "," or '"' in self._body)
+
+    @cached_property
+    def _mark(self) -> str | None:
+        cells = (cell for _, cells in self._rows for cell in cells)
+        return decimal_mark(cells, self._header.delimiter)
+
+    def _number(self, cell: str) -> float:
+        if self._may_have_decimal_commas and is_number(cell):
+            return parse_number(cell, self._mark)
+        return fortran_number(cell)
+
+
+def _header(path: Path, text: str, wanted: list[str]) -> tuple[Header, int]:
+    """The header and its line. Each line that is searched takes time, so few are tried first."""
+    for count in (1, 8, MAX_LINES_ABOVE_DATA):
+        numbered = enumerate(text.split("\n", count)[:count], 1)
+        lines = [Line(number, line) for number, line in numbered if line.strip()]
+        is_last = count == MAX_LINES_ABOVE_DATA
+        with nullcontext() if is_last else suppress(InputError):
+            header = find_header(path, lines or [Line(1, "")], wanted)
+            if is_last or set(wanted) <= set(header.names):
+                break
+    return header, lines[header.first_row - 1].number
