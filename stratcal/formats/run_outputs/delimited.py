@@ -1,6 +1,5 @@
 """A delimited table with a header, as programs print it."""
 
-import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
@@ -13,24 +12,14 @@ from numpy.typing import NDArray
 from stratcal.errors import InputError
 from stratcal.formats.decimals import decimal_mark, is_number, parse_number
 from stratcal.formats.field_numbers import fortran_number
-from stratcal.formats.header import Header, column_index, find_header
+from stratcal.formats.header import column_index
 from stratcal.formats.run_files import OPEN_END, written_text
 from stratcal.formats.run_outputs.cells import number_or_nan, why_not
 from stratcal.formats.run_outputs.names import Name, kept
 from stratcal.formats.run_outputs.picking import name_in
 from stratcal.formats.run_outputs.selection import Array, OutputFile, Selection
-from stratcal.formats.text import (
-    COMMENT,
-    MAX_LINES_ABOVE_DATA,
-    SPACES,
-    Line,
-    place,
-    split_lines,
-    without_comments,
-)
-from stratcal.formats.units import is_row_of_units
-
-_RULE = re.compile(r"[\s|+]*[-=_]{3}[-=_\s|+,;]*")
+from stratcal.formats.run_outputs.table_head import RULE, split_head
+from stratcal.formats.text import COMMENT, SPACES, Line, place, split_lines, without_comments
 
 
 def open_table(
@@ -53,8 +42,7 @@ def open_table(
 class _Table:
     def __init__(self, path: Path, text: str, numbers: list[str], labels: list[str]) -> None:
         self._path = path
-        self._header, self._header_line = _header(path, text, numbers + labels)
-        self._body = "".join(text.split("\n", self._header_line)[self._header_line :])
+        self._header, self._first_line, self._body = split_head(path, text, numbers + labels)
         self._columns = {
             name: column_index(path, self._header.names, name) for name in numbers + labels
         }
@@ -110,11 +98,9 @@ class _Table:
 
     @cached_property
     def _rows(self) -> list[tuple[int, list[str]]]:
-        numbered = enumerate(self._body.split("\n"), self._header_line + 1)
-        lines = [Line(number, text) for number, text in numbered if not _RULE.fullmatch(text)]
+        numbered = enumerate(self._body.split("\n"), self._first_line)
+        lines = [Line(number, text) for number, text in numbered if not RULE.fullmatch(text)]
         rows = list(split_lines(self._path, without_comments(lines), self._header.delimiter))
-        if rows and is_row_of_units(rows[0][1]):
-            del rows[0]
         if not rows:
             raise InputError(
                 f"{self._path.name}: no rows under the header; the run may have stopped early"
@@ -141,16 +127,3 @@ class _Table:
         if self._may_have_decimal_commas and is_number(cell):
             return parse_number(cell, self._mark)
         return fortran_number(cell)
-
-
-def _header(path: Path, text: str, wanted: list[str]) -> tuple[Header, int]:
-    """The header and its line. Each line that is searched takes time, so few are tried first."""
-    for count in (1, 8, MAX_LINES_ABOVE_DATA):
-        numbered = enumerate(text.split("\n", count)[:count], 1)
-        lines = [Line(number, line) for number, line in numbered if line.strip()]
-        is_last = count == MAX_LINES_ABOVE_DATA
-        with nullcontext() if is_last else suppress(InputError):
-            header = find_header(path, lines or [Line(1, "")], wanted)
-            if is_last or set(wanted) <= set(header.names):
-                break
-    return header, lines[header.first_row - 1].number

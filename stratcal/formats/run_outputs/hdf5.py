@@ -62,24 +62,43 @@ class _Hdf5:
             dimensions = [dataset.name]
         else:
             dimensions = [scales[0].name if len(scales) else "" for scales in dataset.dims]
-        return Array(_read(dataset, index), kept(dimensions, index), str)
+        values = np.ma.array(_read(dataset, index), mask=_unwritten(dataset, index))
+        return Array(values, kept(dimensions, index), str)
 
 
 def _read(dataset: Any, index: Index) -> NDArray[Any]:
-    """h5py takes no negative steps, so it reads the range and NumPy steps through it."""
-    ranges: list[int | slice] = []
-    steps = []
-    for at, size in zip(index, dataset.shape, strict=True):
-        if isinstance(at, slice):
-            rows = range(size)[at]
-            steps.append(slice(None, None, 1 if rows.step > 0 else -1))
-            at = (
-                slice(min(rows[0], rows[-1]), max(rows[0], rows[-1]) + 1, abs(rows.step))
-                if rows
-                else slice(0)
-            )
-        ranges.append(at)
-    return np.asarray(dataset[tuple(ranges)])[(*steps, ...)]
+    # h5py takes no negative steps.
+    forward = tuple(
+        _forward(range(size)[at]) if isinstance(at, slice) else at
+        for at, size in zip(index, dataset.shape, strict=True)
+    )
+    steps = [at.step or 1 for at in index if isinstance(at, slice)]
+    backward = [dimension for dimension, step in enumerate(steps) if step < 0]
+    return np.asarray(np.flip(dataset[forward], backward))
+
+
+def _forward(rows: range) -> slice:
+    if not rows:
+        return slice(0)
+    return slice(min(rows[0], rows[-1]), max(rows[0], rows[-1]) + 1, abs(rows.step))
+
+
+def _unwritten(dataset: Any, index: Index) -> NDArray[Any]:
+    """Whether each selected entry is in a chunk that was never written, and so reads as a fill."""
+    if not dataset.chunks:
+        return np.array(False)
+    chunks = np.array(dataset.chunks)
+    missing = np.ones(-(-np.array(dataset.shape) // chunks), bool)
+    if dataset.id.get_num_chunks() == missing.size:
+        return np.array(False)
+    written: list[Any] = []
+    dataset.id.chunk_iter(written.append)
+    for chunk in written:
+        missing[tuple(chunk.chunk_offset // chunks)] = False
+    for dimension in reversed(range(dataset.ndim)):
+        rows = np.array(range(dataset.shape[dimension])[index[dimension]], int)
+        missing = missing.take(rows // chunks[dimension], dimension)
+    return missing
 
 
 def _decoded(dataset: Any, values: NDArray[Any]) -> NDArray[Any]:
@@ -88,8 +107,10 @@ def _decoded(dataset: Any, values: NDArray[Any]) -> NDArray[Any]:
     # Zero is the library's default, and also an ordinary value.
     if dataset.fillvalue:
         fills.append(dataset.fillvalue)
-    mask = np.zeros(values.shape, bool)
+    mask = np.ma.getmaskarray(values)
     for fill in fills:
-        mask |= np.isin(values, np.asarray(fill).astype(values.dtype))
+        mask = mask | np.isin(np.ma.getdata(values), np.asarray(fill).astype(values.dtype))
     scale, offset = attributes.get("scale_factor", 1), attributes.get("add_offset", 0)
-    return np.ma.array(values.astype(float) * np.squeeze(scale) + np.squeeze(offset), mask=mask)
+    return np.ma.array(
+        np.asarray(values, float) * np.squeeze(scale) + np.squeeze(offset), mask=mask
+    )

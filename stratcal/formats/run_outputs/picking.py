@@ -104,7 +104,7 @@ def _rows_of_sites(where: str, labels: Array, selection: Selection) -> list[list
     rows: dict[str, list[int]] = {}
     for cell, own in by_cell.items():
         rows.setdefault(_label(cell), []).extend(own)
-    return [sorted(rows[matching(where, "site", site, rows)]) for site in selection.sites]
+    return [sorted(rows[matching(where, "site", _label(site), rows)]) for site in selection.sites]
 
 
 def _label(cell: object) -> str:
@@ -112,7 +112,7 @@ def _label(cell: object) -> str:
         cell = cell.decode(errors="replace")
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return str(cell).strip(' \t\0"')
+    return " ".join(str(cell).strip(' \t\0"').split())
 
 
 def _counted(where: str, values: Series, points: int) -> Floats:
