@@ -74,7 +74,7 @@ def _read(dataset: Any, index: Index) -> NDArray[Any]:
     )
     steps = [at.step or 1 for at in index if isinstance(at, slice)]
     backward = [dimension for dimension, step in enumerate(steps) if step < 0]
-    return np.asarray(np.flip(dataset[forward], backward))
+    return np.asarray(np.flip(dataset[forward], tuple(backward)))
 
 
 def _forward(rows: range) -> slice:
