@@ -1,6 +1,7 @@
 """Commands: they parse and print, nothing else. Each imports what it needs, so help is quick."""
 
 import re
+import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
-from stratcal.errors import InputError, Stopped
+from stratcal.errors import Awaiting, InputError, Stopped
 from stratcal.parallel.deadline import note_warnings
 
 if TYPE_CHECKING:
@@ -42,6 +43,23 @@ TimeLimit = Annotated[
 ]
 Retry = Annotated[bool, typer.Option("--retry-failed", help="Run the members that failed again.")]
 Draw = Annotated[bool, typer.Option("--report/--no-report", help="Draw the page.")]
+
+
+@app.command()
+def init(
+    example: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXAMPLE", help="showcase (a basin), aquifer, function, modflow or tracer."
+        ),
+    ],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path(),
+) -> None:
+    """Write a commented example to run, and to make your own."""
+    from stratcal.campaign.examples import write_example
+
+    config = write_example(example, folder)
+    print(f"Wrote {config} and its input files. Next: stratcal run {shlex.quote(str(config))}")
 
 
 @app.command()
@@ -121,11 +139,12 @@ def simulate(
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
-    netcdf = (out or _default_folder(config)) / "simulation.nc" if out or not table else None
+    folder = out or _default_folder(config)
+    netcdf = folder / "simulation.nc" if out or not table else None
 
     def lead(job: "Job") -> int:
         study, options = load_study(config, overrides or ()), Options(device, draw=draw)
-        written = simulate_members(job, study, members, table, netcdf, options)
+        written = simulate_members(job, study, members, table, netcdf, folder, options)
         print("Wrote", " and ".join(map(str, written)))
         return 0
 
@@ -139,11 +158,30 @@ def check(config: Config, out: Out = None, overrides: Overrides = None, draw: Dr
     from stratcal.campaign.study import load_study
 
     study = load_study(config, overrides or ())
+    folder = out or _default_folder(config)
     # First, since the page may explain why the trial runs fail.
-    if draw and (page := draw_inputs(study, out or _default_folder(config))):
+    if draw and (page := draw_inputs(study, folder)):
         print(f"Inputs: {page}", flush=True)
-    for finding in findings(study):
+    for finding in findings(study, folder):
         print(finding, flush=True)
+
+
+@app.command("import")
+def import_runs(
+    config: Config,
+    tables: Annotated[
+        list[Path], typer.Argument(metavar="RESULTS.csv...", help="Designs with their outputs.")
+    ],
+    out: Out = None,
+    overrides: Overrides = None,
+) -> None:
+    """Take in the results of runs that were made elsewhere."""
+    from stratcal.campaign.commands import import_results
+    from stratcal.campaign.study import load_study
+
+    study = load_study(config, overrides or ())
+    for line in import_results(study, out or _default_folder(config), tables):
+        print(line, flush=True)
 
 
 @app.command()
@@ -264,6 +302,9 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
         sys.exit(2)
+    except Awaiting as design:
+        print(design, flush=True)
+        sys.exit(4)
     except Stopped as stop:
         print(f"Stopped, since {stop}. Give the same command again to resume.", flush=True)
         sys.exit(75)

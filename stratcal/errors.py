@@ -8,6 +8,10 @@ class InputError(Exception):
     """Bad input. The message names the file, the place and the remedy; the exit status is 2."""
 
 
+class JobFault(InputError):
+    """Met during a run, but no fault of that member, so it ends the job."""
+
+
 class NewerFormat(InputError):
     def __init__(self, path: object, found: int, known: int) -> None:
         super().__init__(
@@ -20,6 +24,15 @@ class Stopped(BaseException):
 
     Like KeyboardInterrupt, it passes through handlers of ordinary faults.
     """
+
+
+class Awaiting(Stopped):
+    """The campaign needs runs that are made elsewhere; the exit status is 4."""
+
+
+def is_the_machines(error: BaseException) -> bool:
+    """A sick machine fails quickly, so it would draw task after task and fail them all."""
+    return isinstance(error, MemoryError) or "cuda" in type(error).__module__
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,6 +1,14 @@
 """Which GPUs this process can use."""
 
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
 bound = 0  # the one that this rank took
+turn: int | None = 0  # this rank's place on its node; None if it is to leave the GPUs alone
 
 
 def count() -> int:
@@ -21,3 +29,28 @@ def bind(index: int) -> None:
     global bound
     select(index)
     bound = index
+
+
+def for_a_program() -> dict[str, str]:
+    """The variable that shows a child process this rank's card alone. It needs no CuPy."""
+    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        cards = [str(index) for index, _ in enumerate(Path("/dev").glob("nvidia[0-9]*"))]
+    else:
+        cards = listed.split(",")
+    if not cards:
+        return {}
+    return {"CUDA_VISIBLE_DEVICES": "" if turn is None else cards[turn % len(cards)]}
+
+
+def array(values: NDArray[Any]) -> Any:
+    import cupy
+
+    return cupy.asarray(values, order="C")
+
+
+def to_host(values: Any) -> NDArray[Any]:
+    if hasattr(values, "__cuda_array_interface__"):
+        import cupy
+
+        return cupy.asnumpy(values)
+    return np.asarray(values)

@@ -12,7 +12,9 @@ import numpy as np
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.campaign import failures as failed
 from stratcal.campaign.devices import DeviceChoice, choose_device
-from stratcal.campaign.members import read_members
+from stratcal.campaign.exchange import Exchange
+from stratcal.campaign.imported_runs import ImportedRunner
+from stratcal.campaign.members import RUN, read_members, run_names
 from stratcal.campaign.overwriting import check_outputs
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.simulation import Simulation
@@ -23,8 +25,13 @@ from stratcal.campaign.workflow import conduct
 from stratcal.errors import InputError, abridged
 from stratcal.formats.table import write_table
 from stratcal.models.basin.model import Basin
+from stratcal.models.own.elsewhere import Elsewhere
+from stratcal.models.own.model import OwnModel
+from stratcal.models.own.program import TRIALS, Program
 from stratcal.parallel.driver import Tolerance
 from stratcal.parallel.job import Job
+from stratcal.parallel.launcher import advice_on_ranks
+from stratcal.store.lock import locked
 
 QUICK_SECONDS = 3.0  # trying the step takes seven times as long as a run
 
@@ -97,9 +104,11 @@ def validate_campaign(
 
 @contextmanager
 def _runner(job: Job, study: Study, folder: Path, options: Options, runs: str) -> Iterator[Runner]:
-    work, config = _simulation(job, study, options.device), study.config
+    work, config = _simulation(job, study, options.device, folder), study.config
     ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
     print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
+    if job.ranks == 1 and (advice := advice_on_ranks()):
+        print(advice, flush=True)
     for remark in study.problem.remarks:
         print(remark, flush=True)
     time_left = None if options.deadline is None else max(options.deadline - time.monotonic(), 1e-3)
@@ -108,9 +117,30 @@ def _runner(job: Job, study: Study, folder: Path, options: Options, runs: str) -
         work.model.parameters, config.failures.most_share, options.retry, listed
     )
     with job.driver(folder, time_left) as driver, failures.listing():
-        yield Runner(driver, study.problem, work, failures)
+        if isinstance(work.model, Program):
+            work.model.clear_unfinished()
+        if isinstance(work.model, Elsewhere):
+            yield ImportedRunner(driver, study.problem, work, failures, _exchange(study, folder))
+        else:
+            yield Runner(driver, study.problem, work, failures)
     if remark := failures.remark():
         print(remark, flush=True)
+
+
+def import_results(study: Study, folder: Path, tables: list[Path]) -> Iterator[str]:
+    """Yields what to tell the user of each table."""
+    exchange = _exchange(study, folder)
+    if not folder.is_dir():
+        raise InputError(f"there is no campaign in {folder}; give its folder with --out")
+    with locked(folder):
+        for table in tables:
+            yield f"{table}: {exchange.take(table)}"
+
+
+def _exchange(study: Study, folder: Path) -> Exchange:
+    if not isinstance(model := study.problem.model, Elsewhere):
+        raise InputError(f'{study.path}: model.kind: runs are imported only for "elsewhere"')
+    return Exchange(folder, model, [one.name for one in study.problem.outputs])
 
 
 def simulate_members(
@@ -119,15 +149,18 @@ def simulate_members(
     members: Path | None,
     table: Path | None,
     netcdf: Path | None,
+    folder: Path,
     options: Options,
 ) -> list[Path]:
     """Returns the files that it wrote."""
     problem, model = study.problem, study.problem.model
-    values = read_members(members, model.parameters) if members else study.typical_member
+    names, values = [problem.outputs[index].name for index in problem.tabled], study.typical_member
+    if members:
+        values = read_members(members, model.parameters, outputs=names)
     page = netcdf.with_suffix(".html") if netcdf and isinstance(model, Basin) else None
     inputs = filter(None, (study.path, members, *study.config.input_files()))
     check_outputs(filter(None, (table, netcdf, page)), inputs)
-    work = _simulation(job, study, options.device)
+    work = _simulation(job, study, options.device, folder / TRIALS)
     read = partial(_tabled, problem.observe, problem.tabled, bool(netcdf))
     with job.driver(None) as driver:
         runs = driver.attempt("simulate", work, values, read, Tolerance(), work.least_batch)
@@ -145,8 +178,15 @@ def simulate_members(
         count = f"{len(numbers)} of {len(values)} runs"
         print(f"{count} failed, and give NaN: members {abridged(numbers)} ({reason})")
     if table:
-        names = [problem.outputs[index].name for index in problem.tabled]
-        write_table(table, names, (row.round(6).tolist() for row in found["outputs"]))
+        rows = (
+            found["outputs"] if isinstance(model, OwnModel) else found["outputs"].round(6)
+        ).tolist()
+        if labels := run_names(members, model.parameters) if members else []:
+            names, rows = (
+                [RUN, *names],
+                [[run, *row] for run, row in zip(labels, rows, strict=True)],
+            )
+        write_table(table, names, rows)
     if netcdf:
         from stratcal.campaign.results import simulation_tree
         from stratcal.store.results import write_netcdf
@@ -161,8 +201,10 @@ def simulate_members(
     return list(filter(None, (table, netcdf, page if options.draw else None)))
 
 
-def _simulation(job: Job, study: Study, choice: DeviceChoice) -> Simulation:
+def _simulation(job: Job, study: Study, choice: DeviceChoice, folder: Path) -> Simulation:
     model, time_limit = study.problem.model, study.config.failures.time_limit_s
+    if isinstance(model, Program):
+        model.work_in(folder)
     return Simulation.of(model, choose_device(model, choice, job.gpu), time_limit)
 
 

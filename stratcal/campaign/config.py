@@ -10,15 +10,16 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from stratcal.campaign.kinds import KINDS, OwnConfig
 from stratcal.campaign.letter_case import lower_key, respell
-from stratcal.campaign.schema import KINDS, Config
+from stratcal.campaign.schema import Config
 from stratcal.errors import InputError
 from stratcal.problem.priors import is_prior
 
 MOST_BYTES = 4_000_000
 MOST_FAULTS = 10
 # Pydantic names the branch of a union that it took; users wrote no such key.
-BRANCH = re.compile(r"<\w+>")
+BRANCH = re.compile(r"<\w+>|\[key\]")
 TOML_HINTS = {
     r'"[^"]*\\': "write a path with / between its folders",
     "[\u2018\u2019\u201c\u201d]": 'use straight quotes, "',
@@ -37,8 +38,8 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
         lower_key(model, key)
     model["kind"] = kind = str(model.get("kind")).strip().lower()
     if kind not in KINDS:
-        choices = " or ".join(f'kind = "{name}"' for name in KINDS)
-        raise InputError(f"{path}: model.kind: give a [model] table with {choices}")
+        choices = ", ".join(f'"{name}"' for name in KINDS)
+        raise InputError(f"{path}: model.kind: give a [model] table whose kind is one of {choices}")
     context = {"data": Path(str(table["data"])).expanduser()}
     while True:
         try:
@@ -46,7 +47,8 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
         except ValidationError as error:
             found = error.errors()
         if not sum(respell(table, fault) for fault in found):
-            faults = [f"{path}: {_describe(fault)}" for fault in found]
+            has_kinds = not issubclass(KINDS[kind], OwnConfig)
+            faults = [f"{path}: {_describe(fault, has_kinds)}" for fault in found]
             if len(faults) > MOST_FAULTS:
                 faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS} more"]
             raise InputError("\n".join(faults))
@@ -119,9 +121,9 @@ def _apply(table: Table, override: str) -> None:
         ) from None
 
 
-def _describe(fault: ErrorDetails) -> str:
+def _describe(fault: ErrorDetails, has_kinds: bool) -> str:
     steps = [step for step in fault["loc"] if not BRANCH.fullmatch(str(step))]
-    if steps[:1] in (["observations"], ["samplers"]):
+    if steps[:1] == ["samplers"] or (steps[:1] == ["observations"] and has_kinds):
         del steps[2:3]  # the table's kind or method
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(
         "."

@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.campaign.kinds import BasinConfig
 from stratcal.campaign.runs import Runner
-from stratcal.campaign.schema import BasinConfig
 from stratcal.campaign.stages import MOST_MEMBERS
 from stratcal.campaign.study import Study
 from stratcal.methods.data_worth import data_worth

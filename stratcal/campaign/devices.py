@@ -7,6 +7,7 @@ import numpy as np
 from stratcal.arrays import Arrays, Floats
 from stratcal.backends.devices import Device
 from stratcal.errors import InputError
+from stratcal.models.own.model import OwnModel
 from stratcal.parallel.interrupts import interruptible
 from stratcal.problem.model import Model
 
@@ -16,6 +17,15 @@ MATCH = 0.03
 
 
 def choose_device(model: Model, choice: DeviceChoice, has_gpu: bool) -> Device:
+    if isinstance(model, OwnModel) and "cuda" not in model.devices:
+        return "cpu"  # a program still gets its rank's card, and a function may use it by itself
+    if isinstance(model, OwnModel) and "cpu" not in model.devices:
+        if has_gpu:
+            return "cuda"
+        raise InputError(
+            'model.arrays: "cupy" needs CuPy and a GPU for every rank; check nvidia-smi and the '
+            'cuda extra, or write "either" if the function can take NumPy\'s arrays too'
+        )
     if choice == "cuda" and not has_gpu:
         raise InputError(
             "--device cuda needs an NVIDIA GPU for every rank, and one has none that works; use "

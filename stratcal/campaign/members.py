@@ -1,5 +1,6 @@
 """Tables with a column for each parameter and a row for each member."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +11,24 @@ from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.table import read_table
 from stratcal.problem.parameters import Parameters
 
+RUN = "run"  # the column that names the members of a design
 
-def read_members(path: Path, parameters: Parameters, *, strict: bool = True) -> Floats:
+
+def read_members(
+    path: Path, parameters: Parameters, *, strict: bool = True, outputs: Sequence[str] = ()
+) -> Floats:
     """Values may lie outside their priors, but not outside what the model accepts.
 
-    Unless `strict`, other columns may stand beside the parameters'.
+    Beside the parameters' columns may stand those of `outputs` or, unless `strict`, any.
     """
     names = parameters.names
     if not names:
         raise InputError(f"{path}: the model has no parameters to set; give some number a prior")
-    table = read_table(path, names, require_all=False)
+    table = read_table(path, [*names, RUN], require_all=False)
     missing = [name for name in names if name not in table]
+    known = {*names, *LABELS, RUN, *outputs}
     for column in table.columns if strict or missing else ():
-        if column not in (*names, *LABELS):
+        if column not in known:
             raise InputError(
                 f"{path}: column '{column}' is no parameter; {suggestion(column, names)}"
             )
@@ -39,4 +45,10 @@ def read_members(path: Path, parameters: Parameters, *, strict: bool = True) -> 
                 f"{table.place(outside[0])}: {parameter.name} is {column[outside[0]]:g}; "
                 f"make it {kind.describe_limits()}"
             )
-    return values
+    return parameters.as_run(values)
+
+
+def run_names(path: Path, parameters: Parameters) -> list[str]:
+    """Those of a design, and none for any other table."""
+    table = read_table(path, [*parameters.names, RUN], require_all=False)
+    return table.text(RUN) if RUN in table else []

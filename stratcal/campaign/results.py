@@ -19,6 +19,7 @@ from stratcal.models.aquifer import datasets as aquifer
 from stratcal.models.aquifer.model import Aquifer
 from stratcal.models.basin import datasets as basin
 from stratcal.models.basin.model import Basin
+from stratcal.models.own.model import OwnModel
 from stratcal.parallel.interrupts import interruptible
 from stratcal.problem.germs import from_unit
 from stratcal.problem.likelihood import Likelihood
@@ -125,6 +126,13 @@ def simulation_tree(
     problem, model = study.problem, study.problem.model
     if isinstance(model, Aquifer):
         return xr.DataTree(aquifer.records_dataset(model, values, records))
+    if isinstance(model, OwnModel):
+        own = {
+            "values": variable("member parameter", values, "the members' values", OWN),
+            "modelled": variable("member output", records["outputs"], "their outputs", OWN),
+        }
+        root = root_group(study).assign(own).assign(output_variables(problem))
+        return xr.DataTree(root)
     assert isinstance(model, Basin)
     groups = _data_groups(problem)
     modelled = problem.observe({name: array[[shown]] for name, array in records.items()})[0]
@@ -192,8 +200,21 @@ def output_variables(problem: Problem) -> dict[str, Any]:
             "output", [getattr(one, field) for one in problem.outputs], long_name, units
         )
 
-    is_basin = isinstance(problem.model, Basin)
     predicted = np.isin(np.arange(len(problem.outputs)), problem.predicted)
+    if isinstance(problem.model, OwnModel):
+        series = {one.name: one for one in problem.model.series}
+        own = [series[one.quantity] for one in problem.outputs]
+        return {
+            "site": each("site", "site; the quantity's name if it has none"),
+            "quantity": each("quantity", "quantity"),
+            "unit": each("unit", "unit"),
+            "axis": variable("output", [one.axis or "" for one in own], "what it runs along", OWN),
+            "axis_unit": variable("output", [one.axis_unit for one in own], "axis's unit", OWN),
+            "from": each("start", "point on the axis"),
+            "to": each("end", "point on the axis"),
+            "predicted": variable("output", predicted, "whether it is a row of predictions.csv"),
+        }
+    is_basin = isinstance(problem.model, Basin)
     return {
         "site": each("site", "site; empty for a point of a map"),
         "quantity": each("quantity", "quantity; for a fraction, its lithology"),

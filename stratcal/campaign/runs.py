@@ -1,6 +1,6 @@
 """Gives the outputs of members, running only those that are not stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,6 +38,9 @@ class Runner:
 
     def at_germs(self, stage: str, germs: Floats) -> Floats:
         return self.at_values(stage, self.problem.model.parameters.values(germs))
+
+    def foresee(self, designs: Callable[[], Iterable[Floats]]) -> None:
+        """Is told of the germs of several stages, in case it gains by asking for them at once."""
 
     def read(self, stage: str, values: Floats, read: Read) -> Arrays:
         """Something else of the records of those members that succeed. `read` is picklable."""

@@ -8,21 +8,6 @@ from pydantic import Field, model_validator
 
 from stratcal.campaign.sampler_schema import SamplerSettings, StoppingSettings
 from stratcal.methods.calibration.model_error import MIN_RUNS
-from stratcal.models.aquifer.data_schema import DataSet as AquiferData
-from stratcal.models.aquifer.problem import aquifer_problem
-from stratcal.models.aquifer.schema import AquiferSettings
-from stratcal.models.basin.data_schema import DataSet as BasinData
-from stratcal.models.basin.data_schema import Sites
-from stratcal.models.basin.decision_schema import Decision, MapSettings, check_decisions
-from stratcal.models.basin.figure_schema import (
-    FaciesRules,
-    FigureSettings,
-    check_facies,
-    check_sections,
-)
-from stratcal.models.basin.model import Basin
-from stratcal.models.basin.problem import basin_problem
-from stratcal.models.basin.schema import BasinSettings
 from stratcal.problem.model import Problem
 from stratcal.problem.schema import Count, InputFile, Positive, Section
 
@@ -135,41 +120,3 @@ class Config(Section):
 
     @abstractmethod
     def problem(self) -> Problem: ...
-
-
-class BasinConfig(Config):
-    model: BasinSettings
-    sites: Sites = Sites()
-    observations: dict[str, BasinData] = {}
-    maps: MapSettings = MapSettings()
-    decisions: dict[str, Decision] = {}
-    figures: FigureSettings = FigureSettings()
-    facies: FaciesRules = {}
-
-    def problem(self) -> Problem:
-        problem = basin_problem(self.model, self.sites, self.observations)
-        sites = {one.site: (one.x, one.y) for one in problem.outputs if one.site}
-        check_decisions(self.maps, self.decisions, self.model, sites)
-        assert isinstance(problem.model, Basin)
-        check_sections(self.figures, problem.model.grid, sites)
-        check_facies(self.facies, list(self.model.lithologies))
-        return problem
-
-
-class AquiferConfig(Config):
-    ADD_PARAMETERS: ClassVar[str] = "add a [model.field.expansion] table"
-
-    model: AquiferSettings
-    observations: dict[str, AquiferData] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _samples_by_default(cls, given: Any) -> Any:
-        default = {} if "calibration" in given else {"tempering": {"method": "tempering"}}
-        return {"samplers": default} | given
-
-    def problem(self) -> Problem:
-        return aquifer_problem(self.model, self.observations)
-
-
-KINDS: dict[str, type[Config]] = {"basin": BasinConfig, "aquifer": AquiferConfig}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stratcal.arrays import Floats, Ints
+from stratcal.arrays import Floats, Ints, Mask
 from stratcal.campaign.runs import Runner, succeeded
 from stratcal.campaign.schema import ScreeningSettings
 from stratcal.methods import screening as morris
@@ -20,17 +20,20 @@ class Screening:
     kept: Ints  # most important first
 
 
+def screening_design(
+    settings: ScreeningSettings, bounded: Mask, seed: int
+) -> tuple[Floats, Floats]:
+    """The trajectories, and the germs of all their points."""
+    sizes = settings.trajectories, settings.candidates, settings.levels
+    paths = morris.trajectories(*sizes, bounded, stream(seed, "screening"))
+    return paths, from_unit(paths.reshape(-1, bounded.size), bounded)
+
+
 def screen(runner: Runner, settings: ScreeningSettings, seed: int) -> Screening:
     problem = runner.problem
     bounded, data = problem.model.parameters.bounded, problem.observations.likelihood
-    paths = morris.trajectories(
-        settings.trajectories,
-        settings.candidates,
-        settings.levels,
-        bounded,
-        stream(seed, "screening"),
-    )
-    outputs = runner.at_germs("screening", from_unit(paths.reshape(-1, bounded.size), bounded))
+    paths, germs = screening_design(settings, bounded, seed)
+    outputs = runner.at_germs("screening", germs)
     effects = morris.elementary_effects(paths, outputs.reshape(*paths.shape[:2], -1))
     mu, mu_star = np.nan_to_num(effects.mu), np.nan_to_num(effects.mu_star)
     errors = data.spread(outputs[np.ix_(succeeded(outputs), data.output)].mean(axis=0))

@@ -10,14 +10,15 @@ import numpy as np
 from stratcal.arrays import Arrays, Floats
 from stratcal.backends import gpu
 from stratcal.backends.devices import Device
-from stratcal.errors import InputError
+from stratcal.errors import InputError, JobFault, is_the_machines
+from stratcal.models.own.program import Program
 from stratcal.parallel.child import Child, Ended
 from stratcal.parallel.tasks import Partial
-from stratcal.problem.model import Model
+from stratcal.problem.model import Model, SomeFailed
 from stratcal.store.fingerprint import fingerprint
 
 GPU_BATCH = 1024
-LONGEST_REASON = 500
+LONGEST_REASON = 800
 
 _children: dict[tuple[str, Device], Child] = {}
 
@@ -41,19 +42,23 @@ class Simulation:
     def least_batch(self) -> int:
         return GPU_BATCH if self.device == "cuda" else 1
 
+    @property
+    def _needs_a_child(self) -> bool:
+        return self.time_limit is not None and not isinstance(self.model, Program)
+
     def __call__(self, values: Floats) -> Partial:
-        if len(values) > 1 and self.time_limit is not None and self.device == "cpu":
-            return _joined([self(member[None]) for member in values], range(len(values)))
+        if len(values) > 1 and self._needs_a_child and self.device == "cpu":
+            return joined([self(member[None]) for member in values], range(len(values)))
         outcome = self._together(values)
         if not isinstance(outcome, str):
-            return _without_gaps(outcome)
+            return outcome
         if len(values) == 1:
-            return Partial({}, {0: " ".join(outcome.split())[:LONGEST_REASON]})
+            return Partial({}, {0: _brief(outcome)})
         half = len(values) // 2
-        return _joined([self(values[:half]), self(values[half:])], (0, half))
+        return joined([self(values[:half]), self(values[half:])], (0, half))
 
-    def _together(self, values: Floats) -> Arrays | str:
-        if self.time_limit is None:
+    def _together(self, values: Floats) -> Partial | str:
+        if self.time_limit is None or not self._needs_a_child:
             return _records_or_reason(self.model, self.device, values)
         child = Child(partial(_prepare_child, self.model, self.device, gpu.bound))
         child = _children.setdefault((self.fingerprint, self.device), child)
@@ -63,7 +68,7 @@ class Simulation:
             return str(end)
 
 
-def _joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
+def joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
     records = [part.results for part in parts if part.results]
     names = records[0] if records else ()
     return Partial(
@@ -76,30 +81,39 @@ def _joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
     )
 
 
-def _records_or_reason(model: Model, device: Device, values: Floats) -> Arrays | str:
+def _records_or_reason(model: Model, device: Device, values: Floats) -> Partial | str:
     started = time.perf_counter()
+    reasons = {}
     try:
         records = model.simulate(values, device)
+    except SomeFailed as some:
+        records, reasons = some.records, {at: _brief(why) for at, why in some.reasons.items()}
+    except JobFault:
+        raise
     except InputError as error:
         return str(error)
     except (Exception, SystemExit) as error:
-        # A sick machine fails quickly, so it would draw task after task and fail them all.
-        if isinstance(error, MemoryError) or "cuda" in type(error).__module__:
+        if is_the_machines(error):
             raise
         return f"{type(error).__name__}: {error}"
     seconds = (time.perf_counter() - started) / len(values)
-    return records | {"seconds": np.full(len(values), seconds, np.float32)}
+    return _without_gaps(records | {"seconds": np.full(len(values), seconds, np.float32)}, reasons)
 
 
-def _prepare_child(model: Model, device: Device, card: int) -> Callable[[Floats], Arrays | str]:
+def _brief(reason: str) -> str:
+    """Its end stays, which may name a folder."""
+    text, half = " ".join(reason.split()), LONGEST_REASON // 2
+    return text if len(text) <= LONGEST_REASON else f"{text[:half]} ... {text[-half:]}"
+
+
+def _prepare_child(model: Model, device: Device, card: int) -> Callable[[Floats], Partial | str]:
     if device == "cuda":
         gpu.bind(card)
     model.simulate(model.parameters.median()[:0], device)
     return partial(_records_or_reason, model, device)
 
 
-def _without_gaps(records: Arrays) -> Partial:
-    failures: dict[int, str] = {}
+def _without_gaps(records: Arrays, failures: dict[int, str]) -> Partial:
     for name, array in records.items():
         if not (finite := np.isfinite(array)).all():
             for at in np.flatnonzero(~finite.reshape(len(array), -1).all(axis=1)):

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from stratcal.campaign.calibration import calibration_stages
+from stratcal.campaign.kinds import BasinConfig
 from stratcal.campaign.sampling import sampler_stage
-from stratcal.campaign.schema import BasinConfig, Config
+from stratcal.campaign.schema import Config
 from stratcal.campaign.smoothing import smoother_stages
 from stratcal.methods.surrogate.designs import sparse_grid_size
 

@@ -11,6 +11,7 @@ from stratcal.campaign.sampler_schema import RefinedSettings
 from stratcal.campaign.schema import MOST_RUNS, Config
 from stratcal.campaign.stages import stages
 from stratcal.errors import InputError
+from stratcal.models.own.elsewhere import Elsewhere
 from stratcal.problem.model import Problem
 
 MOST_DATA = 3000
@@ -43,6 +44,11 @@ class Study:
                 f"{MOST_DATA:,}, since their errors' covariance grows as the square; "
                 "use fewer, and thin any map with every = N"
             )
+        if config.samplers and isinstance(self.problem.model, Elsewhere):
+            raise InputError(
+                f"{self.path}: samplers: each step would wait for runs from elsewhere; "
+                'remove them, and use calibration.method = "mcmc" for chains on the surrogate'
+            )
         if config.samplers:
             self._check_chains()
         planned = {name: runs for name, runs in stages(config, parameters) if runs}
@@ -70,7 +76,10 @@ class Study:
 
 
 def load_study(path: Path, overrides: Sequence[str] = ()) -> Study:
-    config = load_config(path, overrides)
+    return study_of(load_config(path, overrides), path)
+
+
+def study_of(config: Config, path: Path) -> Study:
     try:
         problem = config.problem()
         return Study(path, config, problem, _truth(config, problem))
@@ -86,7 +95,7 @@ def _truth(config: Config, problem: Problem) -> Floats | None:
             raise InputError(f"truth.file: {config.truth.file} has {len(members)} rows; keep one")
         return members
     for name, given in config.observations.items():
-        if not given.file:
+        if given.is_synthetic:
             raise InputError(
                 f"observations.{name}: has no file; give one, or add a [truth] from which to make "
                 "synthetic data"

@@ -49,11 +49,10 @@ def with_others(germs: Floats, kept: Ints, config: Config) -> Floats:
 
 def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
     settings, bounded = config.surrogate, runner.problem.model.parameters.bounded
-    design, fitted = _design(bounded, kept, config), runner.problem.wanted
+    design, fitted = training_design(bounded, kept, config), runner.problem.wanted
     # Failed runs are left out, so the surrogate and its error are those of members that run.
     training = Ensemble.of(design, runner.at_germs("training", design))
-    germs = draw(settings.control_runs, bounded, stream(config.seed, "control"))
-    germs = with_others(germs, kept, config)
+    germs = control_design(bounded, kept, config)
     control = Ensemble.of(germs, runner.at_germs("control", germs))
 
     runs = training.germs[:, kept], training.outputs[:, fitted]
@@ -66,7 +65,12 @@ def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
     return Surrogate(fit, kept, fitted, control)
 
 
-def _design(bounded: Mask, kept: Ints, config: Config) -> Floats:
+def control_design(bounded: Mask, kept: Ints, config: Config) -> Floats:
+    germs = draw(config.surrogate.control_runs, bounded, stream(config.seed, "control"))
+    return with_others(germs, kept, config)
+
+
+def training_design(bounded: Mask, kept: Ints, config: Config) -> Floats:
     settings = config.surrogate
     if settings.design == "sobol":
         # With every parameter varying, these runs outlive any change to the data or the ranking.

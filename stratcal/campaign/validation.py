@@ -20,6 +20,7 @@ from stratcal.campaign.workflow import (
 )
 from stratcal.errors import InputError
 from stratcal.methods.scores import LEAST_SPREAD
+from stratcal.models.own.model import OwnModel
 from stratcal.problem.germs import draw, stream
 from stratcal.problem.likelihood import Likelihood
 from stratcal.problem.model import Problem
@@ -49,8 +50,9 @@ class Validation:
         study.planned_runs()
         if study.config.samplers:
             raise InputError(
-                f"{study.path}: validate calibrates many times, which is too much for [samplers]; "
-                "remove them, and choose a method under [calibration]"
+                f"{study.path}: validate calibrates many times, which is too much for samplers; "
+                "remove any [samplers], and choose a method, such as calibration.method = "
+                '"smoother"'
             )
         problem, data = study.problem, study.problem.observations.likelihood
         if synthetic or study.config.truth:
@@ -67,7 +69,7 @@ class Validation:
         if len(wells) < 2:
             raise InputError(
                 f"{study.path}: leaving out a well takes two or more with measured values; "
-                " add --synthetic"
+                "add --synthetic"
             )
         return Validation(study, wells)
 
@@ -112,7 +114,8 @@ class Validation:
     def _draw_truths(self, runner: Runner, calibrate: Calibrate, prior: Floats) -> Iterator[Trial]:
         problem, seed = runner.problem, self.study.config.seed
         data, blind = problem.observations.likelihood, blind_outputs(problem)
-        least = [LEAST_SPREAD.get(problem.outputs[index].unit, 0) for index in blind]
+        by_unit = {} if isinstance(problem.model, OwnModel) else LEAST_SPREAD
+        least = [by_unit.get(problem.outputs[index].unit, 0) for index in blind]
         tested = blind[prior[:, blind].std(axis=0) > least]
         if not tested.size:
             raise InputError(

@@ -1,24 +1,24 @@
 """Whole campaigns. Giving one again replays it, and the driver skips what is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from stratcal.arrays import Floats
+from stratcal.arrays import Floats, Mask
 from stratcal.campaign.calibration import calibrate
 from stratcal.campaign.desk import Desk, at_one_desk
 from stratcal.campaign.ensemble import Ensemble, History
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.sampling import run_sampler
 from stratcal.campaign.schema import Config
-from stratcal.campaign.screening import Screening, screen
+from stratcal.campaign.screening import Screening, screen, screening_design
 from stratcal.campaign.smoothing import smooth
 from stratcal.campaign.stages import prior_runs, stages
 from stratcal.campaign.step_check import check_step, trial_members
 from stratcal.campaign.study import Study
-from stratcal.campaign.surrogate import Surrogate, build_surrogate
+from stratcal.campaign.surrogate import Surrogate, build_surrogate, control_design, training_design
 from stratcal.methods.mcmc.sampling import Samples
 from stratcal.problem.germs import from_normal, stream
 from stratcal.problem.likelihood import Likelihood
@@ -69,9 +69,19 @@ def conduct(study: Study, runner: Runner) -> Outcome:
 def lay_groundwork(runner: Runner, config: Config) -> Groundwork:
     if not config.has_surrogate:
         return Groundwork(prior_ensemble(runner, prior_runs(config), config.seed))
+    runner.foresee(partial(_known_designs, config, runner.problem.model.parameters.bounded))
     screening = screen(runner, config.screening, config.seed)
     surrogate = build_surrogate(runner, screening.kept, config)
     return Groundwork(surrogate.control, screening, surrogate)
+
+
+def _known_designs(config: Config, bounded: Mask) -> Iterator[Floats]:
+    """The germs that do not depend on what screening finds."""
+    yield screening_design(config.screening, bounded, config.seed)[1]
+    if config.screening.others == "vary":
+        yield control_design(bounded, every := np.arange(bounded.size), config)
+        if config.surrogate.design == "sobol":
+            yield training_design(bounded, every, config)
 
 
 def prior_ensemble(runner: Runner, runs: int, seed: int) -> Ensemble:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, cast
 import scipy.linalg  # noqa: F401  (loads scipy's own BLAS, so that the limit reaches it)
 from threadpoolctl import threadpool_limits
 
-from stratcal.errors import InputError, Stopped
+from stratcal.backends import gpu
+from stratcal.errors import Awaiting, InputError, Stopped
 from stratcal.files import remove_partial_files
 from stratcal.parallel.crew import Crew
 from stratcal.parallel.deadline import leave_signals_to_the_root, stopping_on_warning
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 GRACE_SECONDS = 2.0
 GIL_SWITCH_SECONDS = 0.0005
-ABORT_STATUS = {InputError: 2, Stopped: 75, KeyboardInterrupt: 130, BaseException: 1}
+ABORT_STATUS = {InputError: 2, Awaiting: 4, Stopped: 75, KeyboardInterrupt: 130, BaseException: 1}
 
 
 class Job:
@@ -97,19 +98,16 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
         return _lead(main, Crew(workers, world.size, bind_gpu), all(all_bound))
 
 
-def _lead(main: Main, crew: Crew, gpu: bool) -> int:
+def _lead(main: Main, crew: Crew, has_gpu: bool) -> int:
     try:
-        return main(Job(crew, gpu))
+        return main(Job(crew, has_gpu))
     finally:
         crew.dismiss()
 
 
 def _bind_gpu(use_gpu: bool, rank_on_node: int) -> bool:
-    if not use_gpu:
-        return False
-    from stratcal.backends import gpu
-
-    if not (count := gpu.count()):
+    gpu.turn = rank_on_node if use_gpu else None
+    if not (use_gpu and (count := gpu.count())):
         return False
     try:
         gpu.bind(rank_on_node % count)

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +38,19 @@ def find_launch() -> Launch | None:
             ranks = int(os.environ[size])
             return Launch(launcher, ranks, int(os.environ.get(rank, 0))) if ranks > 1 else None
     return None
+
+
+def advice_on_ranks() -> str | None:
+    """For a process that no launcher started. Loading MPI to find out would take too long."""
+    if any(size in os.environ for size, _ in SIZE_AND_RANK_VARIABLES.values()):
+        return None
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    if any(shutil.which(name, path=folders) for name in ("mpiexec", "mpirun", "srun")):
+        return None
+    return (
+        "There is no MPI here, so this runs as one process. To use more cores, `pip install mpich` "
+        "or load your site's MPI module, and put `mpiexec -n N` before the command."
+    )
 
 
 def join_world(launch: Launch) -> "Intracomm":

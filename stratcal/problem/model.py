@@ -13,6 +13,14 @@ from stratcal.problem.outputs import Output
 from stratcal.problem.parameters import Parameters
 
 
+class SomeFailed(Exception):
+    """From a model that knows which members failed, so that the others need not be run again."""
+
+    def __init__(self, records: Arrays, reasons: dict[int, str]) -> None:
+        super().__init__(records, reasons)
+        self.records, self.reasons = records, reasons  # the records have a row for every member
+
+
 class Model(Protocol):
     """Named parameters in, a record of each run out. A member does not depend on its batch."""
 

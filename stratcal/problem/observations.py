@@ -32,6 +32,11 @@ class ErrorSettings(Section):
     unknown_size: bool = False
     weight: Positive = 1
 
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether the values are to be made from the truth."""
+        return not self.given("file")
+
     def places(self, outputs: list[Output]) -> Floats | None:
         """Where these data lie, in correlation lengths, if their errors are correlated."""
         return None

@@ -1,7 +1,7 @@
 """The uncertain numbers of a model, and the arrays that they fill."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,6 +33,7 @@ class Parameter:
     name: str
     quantity: Quantity
     prior: Prior
+    as_run: Callable[[Floats], Floats] | None = None  # for a model that takes only so many digits
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,13 @@ class Parameters:
         values = np.empty(germs.shape)
         for column, parameter in enumerate(self.items):
             values[..., column] = parameter.prior.values(germs[..., column])
+        return self.as_run(values)
+
+    def as_run(self, values: Floats) -> Floats:
+        """Rounds them, in place, to what the model is really given."""
+        for column, parameter in enumerate(self.items):
+            if parameter.as_run:
+                values[..., column] = parameter.as_run(values[..., column])
         return values
 
     def median(self) -> Floats:

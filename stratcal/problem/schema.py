@@ -1,6 +1,7 @@
 """What every part of a config shares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,9 +39,9 @@ def _paths_in(value: Any) -> Iterator[Path]:
             yield from _paths_in(item)
 
 
-def _in_data_folder(path: Path, info: ValidationInfo) -> Path:
+def _in_data_folder(is_there: Callable[[Path], bool], path: Path, info: ValidationInfo) -> Path:
     found = Path((info.context or {}).get("data", "")) / path.expanduser()
-    if not found.is_file():
+    if not is_there(found):
         raise ValueError(
             f"there is no file {found}; mend its name, or give the folder of the input files "
             "with --set data=PATH"
@@ -48,6 +49,7 @@ def _in_data_folder(path: Path, info: ValidationInfo) -> Path:
     return found
 
 
-InputFile = Annotated[Path, AfterValidator(_in_data_folder)]
+InputFile = Annotated[Path, AfterValidator(partial(_in_data_folder, Path.is_file))]
+InputPath = Annotated[Path, AfterValidator(partial(_in_data_folder, Path.exists))]  # or a folder
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, strict=True)]

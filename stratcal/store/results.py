@@ -3,6 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from stratcal.errors import InputError, NewerFormat
@@ -58,10 +59,17 @@ def write_predictions(path: Path, tree: xr.DataTree) -> None:
         for name in ("site", "quantity", "from", "to")
     }
     bands = {
-        name: tree["predictions"].dataset[name].values[wanted].round(4)
-        for name in ("p05", "p50", "p95")
+        name: tree["predictions"].dataset[name].values[wanted] for name in ("p05", "p50", "p95")
     }
-    columns = labels | bands
+    # Four decimals, or more where the band is so narrow that they would hide it.
+    size = np.where(bands["p95"] > bands["p05"], bands["p95"] - bands["p05"], abs(bands["p50"]))
+    decimals = np.maximum(4, 2 - np.floor(np.log10(np.where(size > 0, size, 1)))).astype(int)
+    columns = {name: [_blank_if_nan(x) for x in column.tolist()] for name, column in labels.items()}
+    columns |= {n: list(map(round, band.tolist(), decimals.tolist())) for n, band in bands.items()}
     order = {site: place for place, site in enumerate(dict.fromkeys(labels["site"]))}
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    rows = zip(*columns.values(), strict=True)
     write_table(path, list(columns), sorted(rows, key=lambda row: order[row[0]]))
+
+
+def _blank_if_nan(label: str | float) -> str | float:
+    return label if label == label else ""

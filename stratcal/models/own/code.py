@@ -1,0 +1,84 @@
+"""A user's function, in a form that can be sent to other ranks."""
+
+import inspect
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from stratcal.errors import InputError, JobFault, suggestion
+from stratcal.models.own import code_identity
+from stratcal.models.own.loading import load_function
+from stratcal.models.own.schema import FunctionSettings
+
+_loaded: dict[str, Callable[..., Any]] = {}  # by digest; a rank is sent the model for each stage
+
+
+class Code:
+    def __init__(self, settings: FunctionSettings, folder: Path) -> None:
+        self._given: str | bytes | Callable[..., Any] = settings.function
+        self._folder, self._depends_on = folder.absolute(), settings.depends_on
+        self._is_lenient = settings.version is not None
+        given = settings.function
+        function = load_function(given, self._folder) if isinstance(given, str) else given
+        self.identity = self._identify(given)
+        self._function: Callable[..., Any] | None = function
+        self.signature = inspect.signature(function)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = self.__dict__ | {"_function": None, "signature": None}
+        if callable(self._given):
+            import cloudpickle  # a notebook's functions cannot be imported
+
+            try:
+                state["_given"] = cloudpickle.dumps(self._given)
+            except (TypeError, pickle.PicklingError) as error:
+                raise JobFault(
+                    f"model.function cannot be sent to another process ({error}); "
+                    'put it in a file, and name it as "file.py:name"'
+                ) from None
+        return state
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        if not self._function:
+            if self.identity.digest not in _loaded:
+                _loaded[self.identity.digest] = self._load()
+            self._function = _loaded[self.identity.digest]
+        return self._function
+
+    def takes(self, name: str) -> bool:
+        return name in self.signature.parameters
+
+    def check_arguments(self, names: list[str]) -> None:
+        try:
+            self.signature.bind(**dict.fromkeys(names))
+        except TypeError:
+            unknown = [name for name in names if not self.takes(name)]
+            remedy = "give each of its arguments under [model.parameters], or as an output's axis"
+            if unknown and "**" not in str(self.signature) and self.signature.parameters:
+                error = TypeError(f"it has no argument '{unknown[0]}'")
+                remedy = suggestion(unknown[0], self.signature.parameters)
+            raise InputError(f"model.function: {error}; {remedy}") from None
+
+    def _identify(self, given: str | Callable[..., Any]) -> code_identity.Identity:
+        more = {"depends_on": self._depends_on, "lenient": self._is_lenient}
+        if isinstance(given, str):
+            return code_identity.of_reference(given, self._folder, **more)  # type: ignore[arg-type]
+        return code_identity.of_callable(given, **more)  # type: ignore[arg-type]
+
+    def _load(self) -> Callable[..., Any]:
+        if isinstance(self._given, bytes):
+            return pickle.loads(self._given)
+        assert isinstance(self._given, str)
+        try:
+            function = load_function(self._given, self._folder)
+            is_same = self._identify(self._given).digest == self.identity.digest
+        except InputError as error:
+            raise JobFault(f"on another rank: {error}") from None
+        if not is_same:
+            raise JobFault(
+                f"{self._given}, or a file that it uses, changed while the job ran; give the "
+                "command again. If it writes that file itself, list its inputs in model.depends_on"
+            )
+        return function

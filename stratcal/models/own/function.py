@@ -1,0 +1,102 @@
+"""A Python function as a model. It is given its parameters and its axes by name."""
+
+import math
+import traceback
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stratcal.arrays import Arrays, Floats
+from stratcal.backends import gpu
+from stratcal.backends.devices import Device
+from stratcal.errors import InputError, abridged, is_the_machines
+from stratcal.models.own.code import Code
+from stratcal.models.own.model import OwnModel
+from stratcal.models.own.schema import FunctionSettings
+from stratcal.models.own.series import Series
+
+DEVICES: dict[str, tuple[Device, ...]] = {
+    "numpy": ("cpu",),
+    "cupy": ("cuda",),
+    "either": ("cpu", "cuda"),
+}
+
+
+class Function(OwnModel):
+    def __init__(self, settings: FunctionSettings, code: Code, series: Sequence[Series]) -> None:
+        points: dict[str, set[float]] = {}
+        for one in series:
+            if one.axis and one.is_sampled:  # one argument serves all outputs along that axis
+                points.setdefault(one.axis, set()).update(one.at)
+        shared = [one.with_points(points.get(one.axis or "", ())) for one in series]
+        super().__init__(settings, shared)
+        self.axes = {axis: np.array(sorted(own)) for axis, own in points.items()}
+        self.code, self.batch, self.devices = code, settings.batch, DEVICES[settings.arrays]
+        if both := self.axes.keys() & settings.parameters.keys():
+            raise InputError(f"model.parameters.{both.pop()}: an axis has this name; rename one")
+        code.check_arguments([*settings.parameters, *self.axes])
+
+    @property
+    def identity(self) -> Any:
+        return super().identity, self.code.identity.digest, self.batch
+
+    def simulate(self, values: Floats, device: Device) -> Arrays:
+        function = self.code.function
+        if not len(values):
+            return {"outputs": np.empty((0, self.width))}
+        if not self.batch:
+            return self.one_by_one(partial(self._member, function), values)
+        array = gpu.array if device == "cuda" else partial(np.array, order="C")
+        arguments = dict(zip(self.names, array(values.T), strict=True))
+        arguments |= {axis: array(points) for axis, points in self.axes.items()}
+        return {"outputs": self._call(function, arguments, (len(values),))}
+
+    def _member(self, function: Any, member: list[float]) -> Floats:
+        arguments: dict[str, Any] = dict(zip(self.names, member, strict=True))
+        for axis, points in self.axes.items():
+            arguments[axis] = points.copy()  # which the function may then change
+        return self._call(function, arguments, ())
+
+    def _call(self, function: Any, arguments: dict[str, Any], batch: tuple[int, ...]) -> Floats:
+        try:
+            returned = function(**arguments, **self.fixed)
+        except (Exception, SystemExit) as error:
+            if is_the_machines(error):
+                raise
+            raise InputError(f"{type(error).__name__}: {error}{self._place_of(error)}") from None
+        if isinstance(returned, Mapping):
+            parts = [_values(returned, one, batch) for one in self.series]
+            return np.concatenate(parts, axis=-1)
+        if len(self.series) > 1:
+            names = abridged([one.name for one in self.series])
+            raise InputError(f"it returned a {type(returned).__name__}; return a dict of {names}")
+        return _values({self.series[0].name: returned}, self.series[0], batch)
+
+    def _place_of(self, error: BaseException) -> str:
+        """The last line of the user's own, which says more than one in a library."""
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        own = [frame for frame in frames if frame.filename == frames[0].filename]
+        return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+
+
+def _values(returned: Mapping[str, Any], series: Series, batch: tuple[int, ...]) -> Floats:
+    if (given := returned.get(series.name)) is None:
+        raise InputError(
+            f"it returned nothing for '{series.name}'; return it, or remove the output"
+        )
+    array = gpu.to_host(given)
+    if array.dtype.kind not in "fiub":
+        raise InputError(f"it returned '{series.name}' as {array.dtype}; return real numbers")
+    shape, size = batch + series.shape, math.prod(series.shape)
+    # A map may come in its own shape, where only its size was declared.
+    is_flat = len(series.shape) < 2 and array.shape[: len(batch)] == batch
+    if array.shape != shape and not (is_flat and array.size == math.prod(shape)):
+        axes = ["members"] * len(batch) + ["sites"] * bool(series.sites) + [series.axis]
+        raise InputError(
+            f"it returned '{series.name}' in shape {array.shape}; return "
+            f"{f'{shape}, for ' + ' by '.join(filter(None, axes)) if shape else 'one number'}"
+        )
+    return np.array(array, float).reshape(*batch, size)
