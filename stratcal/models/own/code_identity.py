@@ -93,16 +93,18 @@ def _identity(
 def _named_files(sources: Sources) -> Iterator[tuple[str, Path]]:
     """Also those named in two pieces, as in `HERE / "data" / "wells.csv"`."""
     for folder, literals in sources.literals.items():
-        names = {name: os.path.expanduser(name) for name in literals if name.strip("/")}  # noqa: PTH111
+        names = {name: os.path.expanduser(name) for name in literals if _may_be_path(name)}  # noqa: PTH111
         homes = {folder, Path.cwd()}
-        # Unlike Path's methods, these accept text that is too long to be a path.
-        below = {
-            home / path for home in homes for path in names.values() if os.path.isdir(home / path)
-        }  # noqa: PTH112
-        for home in homes | below:
+        # Unlike Path's methods, os.path's accept text that is too long to be a path.
+        homes |= set(filter(os.path.isdir, (h / path for h in homes for path in names.values())))
+        for home in homes:
             for name, path in names.items():
                 if os.path.isfile(file := home / path) and not _is_system_state(file):  # noqa: PTH113
                     yield name, file
+
+
+def _may_be_path(text: str) -> bool:
+    return bool(text.strip("/")) and text.isprintable()
 
 
 def _is_system_state(file: Path) -> bool:

@@ -48,18 +48,19 @@ def _run(
     arguments: list[str],
     folder: str,
     log: str,
+    stdin: str,
     environment: dict[str, str],
     seconds: float,
 ) -> None:
     while select.select([signals], [], [], 0)[0]:  # those from before this run
         os.read(signals, 4096)
     try:
-        with Path(log).open("ab", buffering=0) as output:
+        with Path(log).open("ab", buffering=0) as output, Path(stdin).open("rb", 0) as input_:
             program = subprocess.Popen(
                 arguments,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
+                stdin=input_,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
@@ -77,21 +78,21 @@ def _run(
     return _reply(ending)
 
 
-def _wait(program: int, seconds: float, signals: int) -> tuple[int | None, bool]:
-    """The status, which is None past the time limit, and whether the job was told to end."""
-    told = False
-    while seconds > 0:
-        wait, start = min(seconds, WAIT_SECONDS), time.monotonic()
+def _wait(program: int, limit: float, signals: int) -> tuple[int | None, bool, float]:
+    """The status (None past the limit), whether the job was told to end, and the time taken."""
+    told, taken = False, 0.0
+    while taken < limit:
+        wait, start = min(limit - taken, WAIT_SECONDS), time.monotonic()
         ready = select.select([0, signals], [], [], wait)[0]
-        seconds -= min(wait, time.monotonic() - start)  # any more is time spent suspended
+        taken += min(wait, time.monotonic() - start)  # any more is time spent suspended
         if 0 in ready:
             raise EOFError
         if ready:
             told |= not ENDING_SIGNALS.isdisjoint(os.read(signals, 4096))
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == program:
-                return os.waitstatus_to_exitcode(ended[1]), told
-    return None, told
+                return os.waitstatus_to_exitcode(ended[1]), told, taken
+    return None, told, taken
 
 
 def _kill_all(group: int) -> None:
@@ -115,7 +116,7 @@ def _children() -> list[int]:
     return children
 
 
-def _reply(message: tuple[int | str | None, ...]) -> None:
+def _reply(message: tuple[float | str | None, ...]) -> None:
     os.write(1, marshal.dumps(message))
 
 

@@ -1,15 +1,11 @@
 """Names a Python value by all that it holds and, for the user's own code, all that it refers to."""
 
-import copyreg
 import dis
 import hashlib
-import sys
 from collections import ChainMap
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path, PurePath
-from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +13,7 @@ import numpy as np
 from stratcal.models.own.file_digests import digest_of_text
 from stratcal.models.own.modules import is_own_file, is_own_module
 from stratcal.models.own.sources import IMPORTERS, Sources
+from stratcal.models.own.value_parts import library_name, members_of
 
 # Entries of classes and modules that Python or a library derives from the rest, or from the place.
 BOOKKEEPING = (
@@ -68,18 +65,18 @@ class LiveValues:
         elif kind in (np.ndarray, np.memmap) and not value.dtype.hasobject:
             content = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
             yield f"{value.dtype.descr} {value.shape} {hashlib.sha256(content.data).hexdigest()}"
-        elif label := _library_name(value):
+        elif label := library_name(value):
             yield label
         elif kind is FunctionType:
             yield from self._function(value)
         elif isinstance(value, type | ModuleType):
             yield self.digest((kind, value.__bases__), name) if isinstance(value, type) else ""
             for key, member in sorted(vars(value).items()):
-                if not key.startswith(BOOKKEEPING):
+                if key == "__pydantic_fields__" or not key.startswith(BOOKKEEPING):
                     yield key + self.digest(member, f"{value.__name__}.{key}")
         else:
             try:
-                members = _members(value)
+                members = members_of(value)
             except Exception:  # whatever its own pickling raises
                 self.unnamed.append(f"{name} (a {kind.__name__})")
             else:
@@ -145,48 +142,3 @@ def _attribute_used(value: Any, steps: list[dis.Instruction]) -> Any:
             break
         value = vars(value)[step.argval]
     return value
-
-
-def _library_name(value: Any) -> str | None:
-    if isinstance(value, ModuleType):
-        return None if is_own_module(value.__name__) else value.__name__
-    if value is np.random.mtrand._rand:  # type: ignore[attr-defined]  # in SciPy's distributions
-        return "numpy.random"
-    if not callable(value):
-        return None
-    module, name = getattr(value, "__module__", None), getattr(value, "__name__", None)
-    if not isinstance(module, str) or not isinstance(name, str) or is_own_module(module):
-        return None
-    exported = getattr(sys.modules[module], name, None) is value
-    return f"{module}.{name}" if exported or isinstance(value, type) else None
-
-
-def _members(value: Any) -> list[Any]:
-    kind = type(value)
-    if kind in (list, tuple):
-        return list(value)
-    if kind in (dict, MappingProxyType):
-        return list(value.items())
-    if isinstance(value, PurePath):
-        return [str(value)]
-    if kind is CellType:
-        with suppress(ValueError):
-            return [value.cell_contents]
-        return []
-    if kind is MethodType:
-        return [value.__func__, value.__self__]
-    if kind in (staticmethod, classmethod) or kind.__name__ == "_lru_cache_wrapper":
-        return [value.__wrapped__]
-    if isinstance(value, property):
-        return [value.fget, value.fset]
-    if kind is cached_property:
-        return [value.func]
-    if kind.__module__.startswith("numba") and callable(value):  # its pickle has a random id
-        return [value.__wrapped__, getattr(value, "targetoptions", None)]
-    if (pandas := sys.modules.get("pandas")) and kind is pandas.DataFrame:  # not by its blocks
-        return [value.columns, value.index, value.attrs, *(c.array for _, c in value.items())]
-    reducer: Any = copyreg.dispatch_table.get(kind)
-    recipe = reducer(value) if reducer else value.__reduce_ex__(4)
-    if isinstance(recipe, str):
-        return [recipe]
-    return [*recipe[:3], *(list(items or ()) for items in recipe[3:5])]

@@ -15,7 +15,7 @@ INSTALLED = (
     sysconfig.get_path("stdlib"),
     sysconfig.get_path("platstdlib"),
     *site.getsitepackages(),
-    Path(__file__).parents[2],  # stratcal, even if it is installed as editable
+    str(Path(__file__).parents[2]),  # stratcal, even if it is installed as editable
 )
 
 
@@ -32,6 +32,7 @@ class Target(NamedTuple):
     attribute: str
     root: Path
     """The folder that is searched first."""
+    by_path: bool = False
 
 
 @cache
@@ -98,7 +99,7 @@ def locate(reference: str, folder: Path, search: Sequence[str]) -> Target:
     taken = find(name, search)
     if name == "__main__" or (taken and not any(map(is_own_file, _places(taken)))):
         name += "_of_the_user"
-    return Target(Module(name, file, []), attribute, file.parent)
+    return Target(Module(name, file, []), attribute, file.parent, by_path=True)
 
 
 def _places(module: Module) -> Sequence[str | Path]:

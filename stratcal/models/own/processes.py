@@ -22,6 +22,8 @@ class Ending(NamedTuple):
     timed_out: bool = False
     from_outside: bool = False
     """It was killed, or it failed once the job was told to end: no verdict on its inputs."""
+    seconds: float = 0.0
+    """Without the time for which the job was suspended."""
 
 
 class _Keeper:
@@ -77,9 +79,14 @@ def run(
     log: Path,
     environment: Mapping[str, str],
     seconds: float,
+    stdin: Path | None = None,
 ) -> Ending:
-    """Runs it in the folder, with no shell and no input, and appends all its output to the log."""
-    places = str(folder.absolute()), str(log.absolute())
+    """Runs it in the folder, with no shell, and appends all its output to the log."""
+    places = (
+        str(folder.absolute()),
+        str(log.absolute()),
+        str(stdin.absolute() if stdin else os.devnull),
+    )
     request = marshal.dumps((list(arguments), *places, dict(environment), float(seconds)))
     with _KEEPER.lock:
         try:
@@ -96,12 +103,16 @@ def run(
 
 def _await_ending(program: int, seconds: float) -> Ending:
     try:
-        status, told_to_end = _KEEPER.reply()
+        status, told_to_end, taken = _KEEPER.reply()
     except EOFError:  # the keeper was killed
         with suppress(ProcessLookupError):
             os.killpg(program, signal.SIGKILL)
         _KEEPER.end()
-        status, told_to_end = -signal.SIGKILL, True
+        status, told_to_end, taken = -signal.SIGKILL, True, 0.0
+    return _in_words(status, told_to_end, seconds)._replace(seconds=taken)
+
+
+def _in_words(status: int | None, told_to_end: bool, seconds: float) -> Ending:
     if status is None:
         return Ending(f"took over {seconds:g} s", timed_out=True)
     if status == 0:
@@ -131,11 +142,8 @@ def _cause(
     if not line.startswith(b"#!"):
         if number == errno.ENOEXEC and b"\0" not in line:
             return "the script has no #! line; begin it with one, such as #!/bin/sh"
-        return (
-            f"{words}; it may be built for another system"
-            if number in (errno.ENOEXEC, errno.ENOENT)
-            else words
-        )
+        foreign = number in (errno.ENOEXEC, errno.ENOENT)
+        return f"{words}; it may be built for another system" if foreign else words
     if line.endswith(b"\r\n"):
         return "the script has Windows (CRLF) line endings; convert it with dos2unix"
     return (

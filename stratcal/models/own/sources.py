@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib.util import resolve_name
 from pathlib import Path
+from pkgutil import iter_modules
 
 from stratcal.errors import InputError
 from stratcal.models.own.file_digests import digest_of_file, digest_of_text
@@ -61,14 +62,8 @@ class Sources:
             self.add(module)
         assert module
         for member in members:
-            stems = (
-                [f.stem for d in module.folders for f in Path(d).iterdir()]
-                if member == "*"
-                else [member]
-            )
-            for stem in filter(str.isidentifier, stems):
-                if stem != "__init__":
-                    self.add_import(f"{name}.{stem}")
+            for stem in _submodules(module) if member == "*" else [member]:
+                self.add_import(f"{name}.{stem}")
 
     def _read(self, node: ast.AST, file: Path, package: str) -> None:
         match node:
@@ -77,6 +72,8 @@ class Sources:
             case ast.Import(names):
                 for alias in names:
                     self.add_import(alias.name)
+            case ast.ImportFrom("sys", names):
+                self.extend_the_path |= any(alias.name == "path" for alias in names)
             case ast.ImportFrom(name, names, level):
                 self.add_import("." * level + (name or ""), [a.name for a in names], package)
             case ast.Attribute(ast.Name("sys"), "path") | ast.Attribute(_, "addsitedir"):
@@ -87,3 +84,7 @@ class Sources:
                         self.add_import(name, (), package)
                     case _:
                         self.computed_imports.append(f"{file}, line {node.lineno}")
+
+
+def _submodules(module: Module) -> list[str]:
+    return [found.name for found in iter_modules(module.folders)]
