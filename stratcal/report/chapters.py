@@ -25,6 +25,7 @@ from stratcal.report.facies_maps import facies_maps
 from stratcal.report.failures import failed_runs
 from stratcal.report.heads import heads
 from stratcal.report.misfit import misfits
+from stratcal.report.own import answer as own
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
 from stratcal.report.view import Results
@@ -65,6 +66,9 @@ SURROGATE: Chapters = {
 
 
 def chapters_for(results: Results) -> Chapters:
+    if results.is_own:
+        opening = [ensemble.unconverged, verdict.warnings, own.overview, checks, misfits]
+        return {"Summary": [*opening, failed_runs]} | (CHAINS if results.by_chains else ENSEMBLE)
     overview, answer, model = (
         (summary.overview, BASIN_ANSWER, BASIN)
         if results.is_basin

@@ -28,6 +28,7 @@ class Results(Stored):
         super().__init__(tree)
         self.has_truth = "truth" in tree.children
         self.is_basin = "basin" in tree.children
+        self.is_own = "axis" in tree["outputs"]
         self.by_chains = "posterior" in tree.children
         self.has_surrogate = "surrogate" in tree.children
         self.is_campaign = "predictions" in tree.children
@@ -94,7 +95,7 @@ class Results(Stored):
         if self.is_basin:
             table["whole"] = (table["from"] == self.ages[0]) & (table["to"] == self.ages[-1])
             table["quantity"] = table.quantity.replace("water_depth", WATER_DEPTH)
-        else:
+        elif not self.is_own:
             table["quantity"] = table.quantity.str.replace("_", " ")
         with_data = table.site.iloc[self["observed_data/output_index"]]
         table["blind"] = (table.site != "") & ~table.site.isin(with_data)
