@@ -26,6 +26,9 @@ from stratcal.report.failures import failed_runs
 from stratcal.report.heads import heads
 from stratcal.report.misfit import misfits
 from stratcal.report.own import answer as own
+from stratcal.report.own.outputs import series, single_numbers
+from stratcal.report.own.pairs import pairs
+from stratcal.report.own.residuals import residuals
 from stratcal.report.sections import cross_sections
 from stratcal.report.setting import setting
 from stratcal.report.view import Results
@@ -65,10 +68,22 @@ SURROGATE: Chapters = {
 }
 
 
+def _own_chapters(results: Results) -> Chapters:
+    opening = [ensemble.unconverged, verdict.warnings, own.overview, own.estimates, checks, misfits]
+    *figures, table = (CHAINS if results.by_chains else ENSEMBLE)["Parameters"]
+    chapters: Chapters = {
+        "Summary": [*opening, own.predictions, own.coverage, bands.band_contents, failed_runs],
+        "Fit and predictions": [series, single_numbers, residuals],
+        "Parameters": [*figures, pairs, table],
+        "Convergence": [ensemble.rounds, verdict.comparison, verdict.evidence]
+        + CHAINS["Convergence"] * results.by_chains,
+    }
+    return chapters | (SURROGATE if results.has_surrogate else {})
+
+
 def chapters_for(results: Results) -> Chapters:
     if results.is_own:
-        opening = [ensemble.unconverged, verdict.warnings, own.overview, checks, misfits]
-        return {"Summary": [*opening, failed_runs]} | (CHAINS if results.by_chains else ENSEMBLE)
+        return _own_chapters(results)
     overview, answer, model = (
         (summary.overview, BASIN_ANSWER, BASIN)
         if results.is_basin

@@ -47,12 +47,19 @@ def lithology_colours(names: Iterable[str]) -> dict[str, str]:
 
 
 def process_colours(processes: Iterable[str]) -> list[str]:
-    return [PROCESSES.get(process, GREY) for process in processes]
+    """Groups that a user named take the spare colours in turn, and then grey."""
+    names = list(processes)
+    colours = {name: PROCESSES[name] for name in names if name in PROCESSES}
+    spare = [colour for colour in PROCESSES.values() if colour not in colours.values()]
+    others = (name for name in dict.fromkeys(names) if name not in PROCESSES)
+    colours |= dict(zip(others, spare, strict=False))
+    return [colours.get(name, GREY) for name in names]
 
 
 def process_keys(processes: Iterable[str]) -> list[Key]:
     present = list(dict.fromkeys(processes))
-    return list(map(Key, present, process_colours(present)))
+    named = dict(zip(process_colours(present), present, strict=True))
+    return [Key("other groups" if shade == GREY else name, shade) for shade, name in named.items()]
 
 
 def truth_keys(has_truth: bool) -> list[Key]:

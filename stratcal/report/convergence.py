@@ -9,8 +9,9 @@ from stratcal.report.colours import DISTINCT, GREY, INK
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing import finish, named_rows, new_axes, plain_log_ticks
 from stratcal.report.samplers import Sampler
+from stratcal.report.scales import padded, scale
 from stratcal.report.view import Results
-from stratcal.report.wording import ABSENT, capped, number, shortened, unit_name
+from stratcal.report.wording import ABSENT, capped, labelled, number, shortened
 
 STEPS = "steps of each chain since warm-up"
 STAGES = ("Passed by the first stage", "Accepted by the full model", "Accepted overall")
@@ -72,8 +73,8 @@ def traces(results: Results) -> Blocks:
         )
         worst = np.argsort(-np.nan_to_num(sampler["parameter_rhat"], nan=np.inf), kind="stable")
         for one in results.parameters.iloc[worst[:TRACED_PARAMETERS]].itertuples():
-            label = f"value ({unit_name(one.unit)})"
-            panels.append(_trace(sampler, sampler.draws(one.label), one.label, label))
+            label = labelled("value", one.unit, 22)
+            panels.append(_trace(sampler, sampler.draws(one.label), one.label, label, one.is_log))
     yield Plate(
         "Traces",
         "The log posterior density and the parameters with the worst R-hat. Each colour is a "
@@ -109,13 +110,16 @@ def _history(results: Results, title: str, label: str, target: float, *names: st
     return finish(axes, title)
 
 
-def _trace(sampler: Sampler, draws: np.ndarray, name: str, label: str) -> Panel:
+def _trace(
+    sampler: Sampler, draws: np.ndarray, name: str, label: str, is_log: bool = False
+) -> Panel:
     # Spaced chains come from different groups, where disagreement shows.
     chains = np.linspace(0, sampler.chains - 1, min(sampler.chains, TRACED_CHAINS)).astype(int)
     kept = np.arange(0, sampler.length, math.ceil(sampler.length / TRACED_DRAWS))
-    axes = new_axes(2.75, 1.4)
+    axes = new_axes(2.6, 1.4, left=0.85)
     for chain, colour in zip(chains, DISTINCT, strict=False):
         axes.plot((kept + 1) * sampler.counts["thin"], draws[chain, kept], color=colour, lw=0.6)
     axes.set(xlabel=STEPS, ylabel=label)
-    axes.locator_params(nbins=4)
+    axes.locator_params("x", nbins=4)
+    scale(axes.yaxis, padded(draws[chains][:, kept], is_log), is_log)
     return finish(axes, f"{shortened(sampler.name, 16)}: {name}")

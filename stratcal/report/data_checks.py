@@ -11,13 +11,23 @@ from stratcal.problem.noise import SIZES
 from stratcal.report.content import Blocks, Paragraph
 from stratcal.report.fits import OUTLIER, Fit, fits, rms
 from stratcal.report.view import Results, beyond
-from stratcal.report.wording import count, error_in, listing, measure, number, some, span, with_unit
+from stratcal.report.wording import (
+    band_figures,
+    count,
+    error_in,
+    measure,
+    number,
+    point,
+    some,
+    span,
+    with_unit,
+)
 
 FALSE_ALARMS = 0.01  # the chance that noise alone fails a check, over all the data
 LEAST_GAP = 3  # errors
 MARGIN = 0.1  # of the range of the prior's runs, which are only a sample of it
 POOR_FIT = 1.5  # RMS misfit over the stated error
-MOST_NAMED = 3
+MOST_NAMED, MOST_FITS = 3, 6
 
 UNEXPLAINED = (
     "the model cannot fit these data with its parameters and their priors, or the errors are "
@@ -44,13 +54,13 @@ def reach(results: Results) -> Blocks:
             worst = next(far.itertuples())
             found.append(
                 f"{len(far):,} of {count(len(fit.data), 'value')} of {fit.name} (the farthest, "
-                f"{_place(results, worst)}, is {_observed(worst)}, where the runs gave "
-                f"{_between(worst.least, worst.most, worst.unit)})"
+                f"{_place(results, worst)}, is {_observed(results, worst)}, where the runs gave "
+                f"{_between(results, worst.least, worst.most, worst.unit)})"
             )
     if found:
         yield Paragraph(
-            f"The prior cannot reach {listing(found)}. Check these data and their units; if they "
-            "are right, widen the priors or give the model the process that it lacks.",
+            f"The prior cannot reach {some(found, MOST_FITS)}. Check these data and their units; "
+            "if they are right, widen the priors or give the model the process that it lacks.",
             "warning",
         )
 
@@ -59,9 +69,9 @@ def misfit(results: Results) -> Blocks:
     everything, causes = fits(results), defaultdict(list)
     for fit in everything:
         if cause := _cause(results, fit, FALSE_ALARMS / len(everything)):
-            causes[cause].append(f"{fit.name} ({fit.ratio:.1f} times)")
+            causes[cause].append(f"{fit.name} ({fit.times} times)")
     for cause, poor in causes.items():
-        text = f"The misfit is well above the stated error for {listing(poor)}. {cause}"
+        text = f"The misfit is well above the stated error for {some(poor, MOST_FITS)}. {cause}"
         yield Paragraph(text, "warning")
 
 
@@ -77,8 +87,8 @@ def error_sizes(results: Results) -> Blocks:
             )
     if found:
         yield Paragraph(
-            f"The size of some errors was left to the data, which give {listing(found)}. That "
-            "includes whatever the model cannot represent.",
+            f"The size of some errors was left to the data, which give "
+            f"{some(found, MOST_FITS)}. That includes whatever the model cannot represent.",
             "note",
         )
 
@@ -88,16 +98,17 @@ def outliers(results: Results) -> Blocks:
     for fit in fits(results):
         if fit.tails and len(far := fit.outliers):
             names = [
-                f"{_place(results, one)} is {_observed(one)} against a modelled "
-                f"{with_unit(measure(one.p50, one.unit), one.unit)}"
+                f"{_place(results, one)} is {_observed(results, one)} against a modelled "
+                f"{_between(results, one.p50, one.p50, one.unit)}"
                 for one in far.itertuples()
             ]
             share = f"{len(far):,} of {count(len(fit.data), 'value')}"
             found.append(f"{share} of {fit.name} ({some(names, MOST_NAMED)})")
     if found:
         yield Paragraph(
-            f"Outliers, more than {OUTLIER} errors from the median: {listing(found)}. The heavy "
-            "tails give them little weight, so check that they are mistakes and not geology.",
+            f"Outliers, more than {OUTLIER} errors from the median: {some(found, MOST_FITS)}. "
+            "The heavy tails give them little weight, so check that they are mistakes and not "
+            + ("real." if results.is_own else "geology."),
             "note",
         )
 
@@ -135,6 +146,9 @@ def _cause(results: Results, fit: Fit, chance: float) -> str | None:
 
 
 def _place(results: Results, datum: Any) -> str:
+    if results.is_own:
+        at = [point(datum.axis, datum.to, datum.axis_unit)] if datum.axis else []
+        return ", ".join([datum.site, *at])
     if not datum.site:
         return f"the cell at {datum.x:g}, {datum.y:g} km"
     if results.is_basin:
@@ -142,9 +156,13 @@ def _place(results: Results, datum: Any) -> str:
     return datum.site + f" at {datum.to:g} pore volumes" * (datum.quantity != "head")
 
 
-def _observed(datum: Any) -> str:
-    return _between(datum.value - datum.half_width, datum.value + datum.half_width, datum.unit)
+def _observed(results: Results, datum: Any) -> str:
+    ends = datum.value - datum.half_width, datum.value + datum.half_width
+    return _between(results, *ends, datum.unit)
 
 
-def _between(low: float, high: float, unit: str) -> str:
-    return with_unit(" to ".join(dict.fromkeys(measure(end, unit) for end in (low, high))), unit)
+def _between(results: Results, low: float, high: float, unit: str) -> str:
+    ends = [measure(end, unit) for end in (low, high)]
+    if results.is_own:
+        ends = band_figures(low, low, high)[::2]
+    return with_unit(" to ".join(dict.fromkeys(ends)), unit)

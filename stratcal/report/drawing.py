@@ -21,6 +21,7 @@ from stratcal.report.wording import shortened
 PIXELS_PER_INCH = 96
 LETTER = 0.072  # inches, a generous mean width
 ROW = 0.2  # inches
+DENSE = 300  # points; more are drawn as pixels, which bounds the size of the page
 TRUTH_MARK: dict[str, Any] = {"marker": "D", "ls": "", "color": TRUTH, "zorder": 5}
 HALO = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 STYLE = {
@@ -60,10 +61,11 @@ def new_axes(
     right: float = 0.2,
     top: float = 0.3,
     bottom: float = 0.5,
+    dpi: float = 100,
 ) -> Axes:
     """The size of the plotting area and its margins are in inches."""
     wide, high = left + width + right, bottom + height + top
-    figure = Figure(figsize=(wide, high))
+    figure = Figure(figsize=(wide, high), dpi=dpi)
     return figure.add_axes((left / wide, bottom / high, width / wide, height / high))
 
 

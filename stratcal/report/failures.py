@@ -4,9 +4,11 @@ import pandas as pd
 
 from stratcal.report.content import Blocks, Paragraph, Table
 from stratcal.report.stored import Stored
-from stratcal.report.wording import capped
+from stratcal.report.wording import capped, shortened
 
-MOST_REASONS = 8
+MOST_REASONS, LONGEST_REASON = 8, 400
+FOLDER = r"(?s)\. The run's folder is .*"
+NUMBER = r"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?"
 
 
 def failed_runs(results: Stored) -> Blocks:
@@ -14,12 +16,17 @@ def failed_runs(results: Stored) -> Blocks:
         return
     yield Paragraph(results.tree["failures"].attrs["remark"], "warning")
     listed = pd.DataFrame({name: results[f"failures/{name}"] for name in ("stage", "reason")})
-    counts = listed.groupby(["stage", "reason"]).size().sort_values(ascending=False, kind="stable")
+    # Each run has its own folder, and its own numbers in a log; neither makes another reason.
+    listed["reason"] = listed.reason.str.replace(FOLDER, "", regex=True)
+    kinds = listed.groupby(["stage", listed.reason.str.replace(NUMBER, "0", regex=True)])
+    counts = kinds.agg(stage=("stage", "first"), reason=("reason", "first"), runs=("stage", "size"))
+    commonest = counts.nlargest(MOST_REASONS, "runs").itertuples(index=False)
     yield Table(
         "Failed runs",
-        "No stage uses them: they count as parameters that the data rule out."
-        + capped(MOST_REASONS, len(counts), "reasons"),
+        "No stage uses them: they count as parameters that the data rule out. Reasons that "
+        "differ only in their numbers share a row."
+        + capped(MOST_REASONS, len(counts), "reasons", "failures.csv"),
         ["Stage", "Reason", "Runs"],
-        [(*labels, f"{runs:,}") for labels, runs in counts.head(MOST_REASONS).items()],
+        [(stage, shortened(why, LONGEST_REASON), f"{runs:,}") for stage, why, runs in commonest],
         text_columns=2,
     )

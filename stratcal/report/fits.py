@@ -11,6 +11,7 @@ from scipy import stats
 
 from stratcal.arrays import Floats
 from stratcal.report.view import WATER_DEPTH, Results, beyond
+from stratcal.report.wording import number
 
 OUTLIER = 3  # errors
 
@@ -25,6 +26,8 @@ class Fit:
 
     @property
     def name(self) -> str:
+        if self.quantity == self.dataset:
+            return f"“{self.dataset}”"
         return f"{self.quantity} in “{self.dataset}”"
 
     @property
@@ -48,6 +51,10 @@ class Fit:
     def ratio(self) -> float:
         """The median's misfit over the stated error, rid of correlation."""
         return rms(self.data.residual)
+
+    @property
+    def times(self) -> str:
+        return f"{self.ratio:.1f}" if self.ratio < 100 else number(self.ratio)
 
     @cached_property
     def size(self) -> float:
@@ -74,6 +81,13 @@ def fits(results: Results) -> list[Fit]:
         settings = {} if quantity == WATER_DEPTH else results.config["observations"][dataset]
         found.append(Fit(dataset, quantity, unit, data, settings))
     return found
+
+
+def worst(everything: list[Fit], most: int) -> list[Fit]:
+    """All in their own order, if they are few."""
+    if len(everything) <= most:
+        return everything
+    return sorted(everything, key=lambda fit: -fit.ratio)[:most]
 
 
 def rms(values: ArrayLike) -> Any:

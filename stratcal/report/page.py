@@ -30,7 +30,7 @@ def write_report(folder: Path) -> Path:
 def write_validation(folder: Path) -> Path:
     trials = read_trials(folder)
     path, title = folder / validation.FILE_NAME, f"{trials.tree.attrs['title']}: validation"
-    return _write(path, title, store.VALIDATION_NAME, trials, validation.CHAPTERS)
+    return _write(path, title, store.VALIDATION_NAME, trials, validation.chapters_for(trials))
 
 
 def has_simulation(folder: Path) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.report.content import Blocks, Paragraph
-from stratcal.report.parameters import in_prior
+from stratcal.report.priors import in_prior
 from stratcal.report.view import Results
-from stratcal.report.wording import count, number, some
+from stratcal.report.wording import compact, count, number, some
 
 EDGE = 0.025  # of the prior's probability, next to a bound
 PILED = 0.25  # a pile at a bound has its p05 nearer to the bound than this share of its median
@@ -63,7 +63,7 @@ def _ends(results: Results, parameter: Any) -> Iterator[str]:
             nearest, median = np.percentile(away, (5, 50))
             # A narrow peak that merely lies near the bound is not held back by it.
             if median < EDGE and nearest <= PILED * median + 1e-6:
-                yield f"{parameter.label} (at its {side} bound, {bound:g})"
+                yield f"{parameter.label} (at its {side} bound, {compact(bound)})"
         return
     lowest, highest = results["parameters/prior_quantile"][[0, -1], parameter.Index]
     low, median, high = np.percentile(members, (5, 50, 95))

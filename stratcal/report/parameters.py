@@ -1,12 +1,12 @@
 """What the calibration learnt about the parameters that it adjusted."""
 
-import json
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from stratcal.arrays import Floats
+from stratcal.methods import scores
 from stratcal.report.colours import (
     BAND,
     GREY,
@@ -20,15 +20,29 @@ from stratcal.report.colours import (
 )
 from stratcal.report.content import Blocks, Key, Panel, Plate, Table
 from stratcal.report.drawing import TRUTH_MARK, finish, named_rows, new_axes
+from stratcal.report.priors import best_known, bin_edges, in_prior, prior_in_words
+from stratcal.report.scales import scale
 from stratcal.report.view import Results
-from stratcal.report.wording import capped, listing, number, shortened, span, unit_name
+from stratcal.report.wording import band_figures, capped, labelled, listing, span, unit_name
 
-MOST_BOXES = 60
-HISTOGRAMS = 4
+MOST_BOXES, MOST_ROWS = 60, 500
+HISTOGRAMS, OWN_HISTOGRAMS = 4, 12
+CLOSE_UPS = " Values in a small part of the prior are shown close up, and log priors on log axes."
+
+
+def leading(results: Results, most: int) -> pd.DataFrame:
+    """By screening's ranks or, without them, by how much they narrowed."""
+    return results.calibrated.head(most) if results.has_surrogate else best_known(results, most)
+
+
+def left_out(results: Results, most: int) -> str:
+    order = "influential" if results.has_surrogate else "narrowed"
+    total = len(results.calibrated)
+    return f" These are the {most} most {order} of {total:,} parameters." * (total > most)
 
 
 def box_plots(results: Results) -> Blocks:
-    kept = results.calibrated.head(MOST_BOXES)
+    kept = leading(results, MOST_BOXES)
     low, first, median, third, high, truth = np.transpose(
         [
             in_prior(results, at, [*np.percentile(results.members(at), (5, 25, 50, 75, 95)), true])
@@ -46,7 +60,7 @@ def box_plots(results: Results) -> Blocks:
         "Calibrated parameters, scaled to their priors",
         "Boxes span the quartiles, and whiskers p05 to p95. A box that fills the grey stripe has "
         "learnt nothing from the data, and one pressed against an end suggests too tight a prior."
-        + capped(MOST_BOXES, len(results.calibrated), "parameters", "the table below"),
+        + left_out(results, MOST_BOXES),
         [finish(axes, "Box plots of the calibrated parameters", show_title=False)],
         [
             *process_keys(kept.process),
@@ -57,14 +71,12 @@ def box_plots(results: Results) -> Blocks:
 
 
 def histograms(results: Results) -> Blocks:
-    leading = results.calibrated
-    if not results.has_surrogate:  # nothing ranks them but how much they narrowed
-        widths = [in_prior(results, at, results.members(at)).std() for at in leading.index]
-        leading = leading.iloc[np.argsort(widths, kind="stable")]
+    most = OWN_HISTOGRAMS if results.is_own else HISTOGRAMS
     yield Plate(
         "The leading parameters" if results.has_surrogate else "The best-known parameters",
-        "Bars count the calibrated models. The grey shape is what the prior alone would give.",
-        [_histogram(results, one) for one in leading.head(HISTOGRAMS).itertuples()],
+        "Bars count the calibrated models. The grey shape is what the prior alone would give."
+        + CLOSE_UPS,
+        [_histogram(results, one) for one in leading(results, most).itertuples()],
         [
             Key("calibrated", BAND),
             Key("prior", PRIOR),
@@ -77,11 +89,11 @@ def histograms(results: Results) -> Blocks:
 
 def parameter_table(results: Results) -> Blocks:
     rows = []
-    for one in results.calibrated.itertuples():
-        values = [*np.percentile(results.members(one.Index), (5, 50, 95))]
+    for one in results.calibrated.head(MOST_ROWS).itertuples():
+        values = [*scores.bands(results.members(one.Index))]
         values += [one.truth] * results.has_truth
         words = [one.label, one.process, unit_name(one.unit), prior_in_words(one.prior)]
-        rows.append([*words, *map(number, values)])
+        rows.append([*words, *band_figures(*values)])
     ages = (
         [f"age{n} is {span(*ends)}" for n, ends in enumerate(pairwise(results.ages), 1)]
         if results.is_basin
@@ -93,8 +105,18 @@ def parameter_table(results: Results) -> Blocks:
         "The most influential come first. "
         * results.has_surrogate
         + "Parameters trade off against each other, so a model made of these medians need not fit "
-        "the data." + (f" In names, {listing(ages)}." if ages and names_ages else ""),
-        ["Parameter", "Process", "Unit", "Prior", "p05", "p50", "p95"]
+        "the data."
+        + (f" In names, {listing(ages)}." if ages and names_ages else "")
+        + capped(MOST_ROWS, len(results.calibrated), "parameters"),
+        [
+            "Parameter",
+            "Group" if results.is_own else "Process",
+            "Unit",
+            "Prior",
+            "p05",
+            "p50",
+            "p95",
+        ]
         + ["Truth"] * results.has_truth,
         rows,
         text_columns=4,
@@ -102,23 +124,9 @@ def parameter_table(results: Results) -> Blocks:
     )
 
 
-def in_prior(results: Results, parameter: int, values: Floats | list[float]) -> Floats:
-    """The prior's cumulative probability, in percent, which serves unbounded priors too."""
-    return 100 * np.interp(values, *prior_curve(results, parameter))
-
-
-def prior_curve(results: Results, parameter: int) -> tuple[Floats, Floats]:
-    """Values and their cumulative probabilities, out to the prior's ends where it has any."""
-    low, high = results.parameters.loc[parameter, ["low", "high"]]
-    values = np.r_[low, results["parameters/prior_quantile"][:, parameter], high]
-    finite = np.isfinite(values)
-    return values[finite], np.r_[0, results["parameters/probability"], 1][finite]
-
-
 def _histogram(results: Results, parameter: Any) -> Panel:
     members = results.members(parameter.Index)
-    reach = np.r_[members, prior_curve(results, parameter.Index)[0]]
-    edges = np.linspace(reach.min(), reach.max(), 25)
+    edges = bin_edges(results, parameter.Index, members)
     axes = new_axes(1.95, 1.7, left=0.5, right=0.3, top=0.1, bottom=0.6)
     prior = np.diff(in_prior(results, parameter.Index, edges))
     axes.stairs(prior, edges, fill=True, color=PRIOR)
@@ -128,16 +136,8 @@ def _histogram(results: Results, parameter: Any) -> Panel:
         axes.axvline(value, color=MEDIAN, ls=style, lw=1)
     if results.has_truth:
         axes.axvline(parameter.truth, color=TRUTH, lw=2)
-    axes.set_xlabel(f"{shortened(parameter.label)}\n({unit_name(parameter.unit)})", size=8)
+    axes.set_xlabel(labelled(parameter.label, parameter.unit), size=8)
     axes.set_ylabel("models (%)")
-    axes.locator_params(nbins=4)
+    axes.locator_params("y", nbins=4)
+    scale(axes.xaxis, (edges[0], edges[-1]), parameter.is_log, ticks=3)
     return finish(axes, parameter.label, show_title=False)
-
-
-def prior_in_words(prior: str) -> str:
-    ((kind, given),) = (item for item in json.loads(prior).items() if item[0] != "name")
-    if isinstance(given, dict):
-        numbers = ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in given.items())
-    else:
-        numbers = f"{given[0]:g} to {given[1]:g}"
-    return f"{kind.replace('log_', 'log-').replace('_', ' ')}, {numbers}"

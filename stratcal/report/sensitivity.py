@@ -46,7 +46,8 @@ def ranking(results: Results) -> Blocks:
         "Ranking of the parameters",
         f"Screening kept {count(len(results.kept), 'parameter')} by {basis}, and they carry "
         f"{results.kept.data_share.sum():.0%} of the effect on the data. The third column is the "
-        "contribution to the principal components, as in Patani et al. (2021)."
+        "contribution to the principal components"
+        + ("." if results.is_own else ", as in Patani et al. (2021).")
         + " The others joined the calibration later."
         * (len(results.calibrated) > len(results.kept))
         + capped(MOST_KEPT, len(results.kept), "kept parameters"),

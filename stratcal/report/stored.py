@@ -14,6 +14,7 @@ class Stored:
     def __init__(self, tree: xr.DataTree) -> None:
         self.tree = tree
         self.config: dict[str, Any] = json.loads(tree.attrs["config"])
+        self.is_own = "axis" in tree["outputs"]  # a user's model, which may be of anything
 
     def __getitem__(self, path: str) -> np.ndarray:
         return np.asarray(self.tree[path].values)

@@ -9,11 +9,14 @@ import pandas as pd
 from stratcal.report.colours import DISTINCT, GREY, MEDIAN, lithology_colours
 from stratcal.report.content import Blocks, Key, Panel, Paragraph, Plate
 from stratcal.report.drawing import LETTER, finish, named_rows, new_axes, plain_log_ticks
+from stratcal.report.scales import scale
 from stratcal.report.view import WATER_DEPTH, Results, thinned
-from stratcal.report.wording import capped, shortened, span
+from stratcal.report.wording import capped, labelled, point, shortened, span
 
-MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS = 20, 9, 1000
+MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS, MOST_EXAMPLES = 20, 9, 1000, 4
+MOST_COLUMNS = 12
 CONSTANT = 1e-4  # m or fraction: an output that varies less has nothing to fit
+ROUNDING = 1e-7  # the same for a user's model, as a share of the output
 REDUCED = DISTINCT[1]
 
 
@@ -35,37 +38,44 @@ def control_errors(results: Results) -> Blocks:
     if not len(fitted):
         return
     colours = dict(zip(fitted.quantity.unique(), cycle(DISTINCT)))
+    if results.is_own:
+        colours = dict.fromkeys(colours, MEDIAN)
     if results.is_basin:
         colours = {"thickness": "#000000", "elevation": DISTINCT[2], WATER_DEPTH: DISTINCT[3]}
         colours |= lithology_colours(results["basin/lithology"])
     panels = []
-    for unit, outputs in fitted.groupby("unit", sort=False):
-        name = "fraction" if unit == "1" else unit
-        axes = new_axes(2.8, 2.4)
+    # A user's quantities may share a unit, or lack one, and still differ in size.
+    kinds = list(fitted.groupby("quantity" if results.is_own else "unit", sort=False))
+    for kind, outputs in kinds[:MOST_QUANTITIES]:
+        unit, axes = _unit(results, outputs.unit.iloc[0]), new_axes(2.65, 2.4, left=0.85)
         for quantity, rows in outputs.groupby("quantity", sort=False):
             rows = thinned(rows, MOST_POINTS)
             axes.plot(rows.spread, rows.rmse, "o", ms=3, mew=0, alpha=0.7, color=colours[quantity])
         ends = 0, 1.05 * outputs[["spread", "rmse"]].to_numpy().max()
         axes.plot(ends, ends, color=GREY, ls="--", lw=0.8)
-        axes.set(xlim=ends, ylim=ends, ylabel=f"surrogate's RMS error ({name})")
-        axes.set_xlabel(f"standard deviation before calibration ({name})")
-        axes.locator_params(nbins=5)
-        panels.append(finish(axes, "Fractions" if unit == "1" else "Lengths"))
+        axes.set(xlabel=labelled("spread before calibration", unit, 44))
+        axes.set(ylabel=labelled("surrogate's RMS error", unit, 40))
+        for axis in (axes.xaxis, axes.yaxis):
+            scale(axis, ends)
+        title = kind if results.is_own else "Fractions" if kind == "1" else "Lengths"
+        panels.append(finish(axes, f"{title}: error" if results.is_own else title))
     others = "frozen" if results.freezes_others else "varying, which adds to it"
     yield Plate(
         "Error of the surrogate on runs that it has not seen",
         "Each dot is an output, and one on the diagonal is predicted no better than by its mean. "
-        f"The median error is {(fitted.rmse / fitted.spread).median():.0%} of the spread, with any "
-        f"screened-out parameters {others}.",
+        f"The median error is {(fitted.rmse / fitted.spread).median():.0%} of the spread (a "
+        f"standard deviation), with any screened-out parameters {others}."
+        + capped(MOST_QUANTITIES, len(kinds), "quantities"),
         panels,
-        [Key(quantity, colours[quantity], "dot") for quantity in fitted.quantity.unique()],
+        [Key(quantity, colours[quantity], "dot") for quantity in fitted.quantity.unique()]
+        * (not results.is_own),
     )
 
 
 def error_by_terms(results: Results) -> Blocks:
     fitted = _fitted(results).assign(on_map=lambda table: table.site == "")
     ranked = fitted.sort_values(["on_map", "blind", "spread"], ascending=[True, True, False])
-    examples = ranked.drop_duplicates("unit")
+    examples = ranked.drop_duplicates("unit").head(MOST_EXAMPLES)
     if len(examples) < 2:
         examples = ranked.head(2)
     if not len(examples):
@@ -89,7 +99,10 @@ def sobol_indices(results: Results) -> Blocks:
     if not len(fitted):
         return
     place = np.where(fitted.site == "", " on the map", " at sites")
-    groups = list(fitted.groupby(fitted.quantity + place, sort=False))[:MOST_QUANTITIES]
+    columns = fitted.quantity + place
+    if results.is_own:
+        columns = fitted.subject if fitted.subject.nunique() <= MOST_COLUMNS else fitted.quantity
+    groups = list(fitted.groupby(columns, sort=False))[:MOST_COLUMNS]
     total = results["surrogate/sobol_total"]
     means = np.transpose(
         [np.average(total[:, rows.column], axis=1, weights=rows.spread**2) for _, rows in groups]
@@ -112,22 +125,29 @@ def sobol_indices(results: Results) -> Blocks:
         "Sobol indices",
         "The share of the surrogate's variance in which each parameter has a part, averaged over "
         "each quantity's outputs by their variance. Interactions can take a column above 100%."
-        + capped(MOST_INPUTS, len(total), "kept parameters"),
+        + capped(MOST_INPUTS, len(total), "kept parameters")
+        + capped(MOST_COLUMNS, columns.nunique(), "quantities"),
         [finish(axes, "Total Sobol indices by quantity", show_title=False)],
     )
 
 
 def _fitted(results: Results) -> pd.DataFrame:
-    varying = results.outputs[results.outputs.control_spread > CONSTANT]
+    outputs = results.outputs
+    least = ROUNDING * outputs.prior_p50.abs() if results.is_own else CONSTANT
+    varying = outputs[outputs.control_spread > least]
     short = {"control_rmse": "rmse", "control_spread": "spread"}
     return varying.astype({"column": int}).rename(columns=short)
+
+
+def _unit(results: Results, unit: str) -> str:
+    return "fraction" if unit == "1" and not results.is_own else unit
 
 
 def _trials(results: Results, output: Any, thresholded: bool) -> Panel:
     terms, rmse = (results[f"surrogate/trial_{n}"][:, output.column] for n in ("terms", "rmse"))
     degrees, thresholds = results["surrogate/trial_degree"], results["surrogate/trial_threshold"]
     full = thresholds == 0
-    axes = new_axes(3.3, 2.2)
+    axes = new_axes(3.3, 2.2, left=0.85)
     axes.plot(terms[full], rmse[full], "o-", ms=4, color=MEDIAN)
     axes.plot(terms[~full], rmse[~full], "D-", ms=4, color=REDUCED)
     for trial in range(terms.size * thresholded):
@@ -138,9 +158,12 @@ def _trials(results: Results, output: Any, thresholded: bool) -> Panel:
         axes.annotate(f"{label:g}", at, (0, lift), textcoords="offset points", ha="center", size=7)
     axes.set(xscale="log", xlim=(0.7 * terms.min(), 1.6 * terms.max()), xlabel="number of terms")
     axes.margins(y=0.2)
-    axes.set_ylim(bottom=max(axes.get_ylim()[0], 0))
-    axes.set_ylabel(f"RMS error ({'fraction' if output.unit == '1' else output.unit})")
+    scale(axes.yaxis, (max(axes.get_ylim()[0], 0), axes.get_ylim()[1]))
+    axes.set_ylabel(labelled("RMS error", _unit(results, output.unit)))
     plain_log_ticks(axes.xaxis)
+    if results.is_own:
+        place = [point(output.axis, output["to"], output.axis_unit)] if output.axis else []
+        return finish(axes, ", ".join([output.subject, *place]))
     where = output.site or f"{output.x:g}, {output.y:g} km"
     when = span(output["from"], output["to"]) if results.is_basin else f"time {output['to']:g}"
     return finish(axes, f"{where}: {output.quantity}, {when}")

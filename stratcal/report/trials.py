@@ -13,6 +13,7 @@ from stratcal.store.results import VALIDATION_NAME, read_results
 NOMINAL = 0.9
 FALSE_ALARMS = 0.05  # for the pooled values, and again for all the other rows together
 WEAK = 0.1  # a margin beyond this would let bands that hold 80% pass
+MOST_ROWS = 40
 WHOLE = ", whole column"
 POOLS = "all", "all fractions"
 HOLD, NARROW, WIDE = "hold", "too narrow", "too wide"
@@ -22,6 +23,11 @@ class Trials(Stored):
     @property
     def by_wells(self) -> bool:
         return self.tree.attrs["kind"] == "wells"
+
+    @property
+    def site(self) -> str:
+        """What is left out in turn."""
+        return "site" if self.is_own else "well"
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -61,6 +67,13 @@ class Trials(Stored):
     @property
     def pooled(self) -> pd.Series:
         return self.rows[self.rows.is_pooled].iloc[0]
+
+    @property
+    def shown_rows(self) -> pd.DataFrame:
+        """If there are too many, the pooled one and those that stray farthest."""
+        rows = self.rows
+        stray = ((rows.coverage - NOMINAL).abs() / rows.margin).mask(rows.is_pooled, np.inf)
+        return rows.loc[stray.nlargest(MOST_ROWS).index].sort_index()
 
     @property
     def with_rivals(self) -> pd.DataFrame:

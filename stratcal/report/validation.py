@@ -14,12 +14,15 @@ from stratcal.report.validation_verdict import verdict
 
 FILE_NAME = "validation.html"
 LINE = 100
-CHAPTERS: dict[str, list[Callable[[Trials], Blocks]]] = {
-    "Verdict": [verdict, scores.summary, failed_runs],
-    "The wells": [wells.crossplots, wells.rivals, wells.by_well],
-    "Coverage": [scores.coverage, scores.ranks],
-    "Sharpness": [scores.scores],
-}
+
+
+def chapters_for(trials: Trials) -> dict[str, list[Callable[[Trials], Blocks]]]:
+    return {
+        "Verdict": [verdict, scores.summary, failed_runs],
+        f"The {trials.site}s": [wells.crossplots, wells.rivals, wells.by_well],
+        "Coverage": [scores.coverage, scores.ranks],
+        "Sharpness": [scores.scores],
+    }
 
 
 def validation_lines(tree: xr.DataTree) -> Iterator[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from stratcal.report.colours import BAND, GREY, INK, MEDIAN, PRIOR, TRUTH
 from stratcal.report.content import Blocks, Key, Plate, Table
 from stratcal.report.drawing import finish, named_rows, new_axes
-from stratcal.report.trials import HOLD, NOMINAL, WEAK, Trials
+from stratcal.report.trials import HOLD, MOST_ROWS, NOMINAL, WEAK, Trials
 from stratcal.report.wording import capped, error_in
 
 BINS, FEW_BINS, ENOUGH_VALUES = 10, 5, 50
@@ -17,7 +17,9 @@ def summary_table(trials: Trials) -> Table:
         "The bands by quantity",
         "Bands hold if the share inside is as near to 90% as chance allows; a trial's values miss "
         "together, so chance allows more than their count suggests. CRPS is the error of the whole "
-        "predicted distribution, here over the prior's spread. RMSE is that of the median.",
+        "predicted distribution, here over the prior's spread. RMSE is that of the median."
+        + f" Of {len(trials.rows):,} rows, these stray farthest; validation.nc has them all."
+        * (len(trials.rows) > MOST_ROWS),
         ["Quantity", "Bands", "Inside", "Share", "Chance", "CRPS", "Prior's", "RMSE"],
         [
             [
@@ -30,7 +32,7 @@ def summary_table(trials: Trials) -> Table:
                 f"{row['prior_crps']:.2f}",
                 error_in(row.get("rmse", np.nan), row["unit"]),
             ]
-            for row in trials.rows.to_dict("records")
+            for row in trials.shown_rows.to_dict("records")
         ],
         text_columns=2,
         main_column=3,
@@ -42,7 +44,7 @@ def summary(trials: Trials) -> Blocks:
 
 
 def coverage(trials: Trials) -> Blocks:
-    rows = trials.rows
+    rows = trials.shown_rows
     axes, places = named_rows(list(rows.label), 5, row=0.26, top=0.1), np.arange(len(rows))
     axes.barh(places, 200 * rows.margin, 0.7, 100 * (NOMINAL - rows.margin), color=PRIOR)
     axes.axvline(100 * NOMINAL, color=INK, lw=0.9)
@@ -84,7 +86,7 @@ def ranks(trials: Trials) -> Blocks:
 
 
 def scores(trials: Trials) -> Blocks:
-    rows = trials.rows
+    rows = trials.shown_rows
     axes = named_rows(list(rows.label), 5, row=0.3, top=0.1, right=1)
     places = np.arange(len(rows))
     axes.barh(places, rows.prior_crps, 0.8, color=PRIOR, ec=GREY, lw=0.4)

@@ -5,9 +5,10 @@ from typing import Any
 
 from stratcal.report.content import Paragraph
 from stratcal.report.trials import HOLD, NARROW, NOMINAL, POOLS, WEAK, WIDE, Trials
-from stratcal.report.wording import count, error_in, listing
+from stratcal.report.wording import count, error_in, listing, some
 
 TIE = 0.05  # errors that differ by less than this share are called alike
+MOST_NAMED = 12
 RIVALS = {
     "others_mean_rmse": "the other wells' mean",
     "spline_rmse": "a spline",
@@ -31,7 +32,7 @@ def verdict(trials: Trials) -> Iterator[Paragraph]:
 def _coverage(trials: Trials) -> Paragraph:
     pooled, rows, many = trials.pooled, trials.rows, len(trials.trials)
     tested = (
-        f"the values of {many:,} wells, each left out in turn"
+        f"the values of {many:,} {trials.site}s, each left out in turn"
         if trials.by_wells
         else f"the unseen values of {count(many, 'synthetic truth')}"
     )
@@ -46,14 +47,14 @@ def _coverage(trials: Trials) -> Paragraph:
             f"{row.label} ({row.coverage:.0%})"
             for row in apart[apart.verdict == state].itertuples()
         ]:
-            figures += f" They are {state} for {listing(names)}."
+            figures += f" They are {state} for {some(names, MOST_NAMED)}."
     if (rows.verdict == NARROW).any():
         opening = "are too narrow" if pooled.verdict == NARROW else "do not hold for everything"
         return Paragraph(f"The 90% bands {opening}. {figures} {_remedy(trials)}", "warning")
     if pooled.verdict != HOLD:
         return Paragraph(f"The 90% bands are safe, but wider than needed. {figures}", "note")
     if pooled.margin > WEAK:
-        more = "It takes more wells" if trials.by_wells else "Raise validation.truths"
+        more = f"It takes more {trials.site}s" if trials.by_wells else "Raise validation.truths"
         opening = "The 90% bands show no fault, but the test is weak."
         return Paragraph(f"{opening} {figures} {more} to be sure.", "note")
     return Paragraph(f"The 90% bands hold. {figures}", "good")
@@ -70,8 +71,8 @@ def _remedy(trials: Trials) -> str:
         method = 'try calibration.method = "mcmc", or more surrogate.runs'
     if trials.by_wells:
         return (
-            "Real wells hold more than the model can represent: state larger errors, or set "
-            "unknown_size = true. To test the method alone, add --synthetic."
+            f"Real {trials.site}s hold more than the model can represent: state larger errors, or "
+            "set unknown_size = true. To test the method alone, add --synthetic."
         )
     return f"Do not decide on them as they are; {method}."
 

@@ -1,16 +1,16 @@
 """Real wells that were left out in turn, and the simpler ways to predict them."""
 
-import numpy as np
 import pandas as pd
 
 from stratcal.methods.interpolation import FEWEST_WELLS
 from stratcal.report.colours import BAND, GREY, MEDIAN, TRUTH
 from stratcal.report.content import Blocks, Key, Panel, Paragraph, Plate, Table
 from stratcal.report.drawing import finish, new_axes
+from stratcal.report.scales import padded, scale, spans_decades
 from stratcal.report.trials import WHOLE, Trials
 from stratcal.report.validation_scores import MOST_PANELS
 from stratcal.report.view import thinned
-from stratcal.report.wording import ABSENT, capped, error_in, measure
+from stratcal.report.wording import ABSENT, capped, error_in, labelled, measure
 
 MOST_WELLS, MOST_POINTS = 200, 500
 
@@ -24,8 +24,8 @@ def crossplots(trials: Trials) -> Blocks:
     )
     yield Plate(
         "Predicted against observed" + WHOLE * bool(values.whole.any()),
-        "Each well is predicted by a calibration that did not see it. The bands include the data's "
-        "errors, so nine in ten should cross the diagonal."
+        f"Each {trials.site} is predicted by a calibration that did not see it. The bands "
+        "include the data's errors, so nine in ten should cross the diagonal."
         + capped(MOST_PANELS, len(kinds), "quantities", "validation.nc"),
         [_crossplot(label, thinned(rows, MOST_POINTS)) for label, rows in kinds[:MOST_PANELS]],
         [
@@ -37,7 +37,7 @@ def crossplots(trials: Trials) -> Blocks:
 
 
 def rivals(trials: Trials) -> Blocks:
-    if not trials.by_wells:
+    if not trials.by_wells or trials.is_own:
         return
     if not len(rows := trials.with_rivals):
         yield Paragraph(
@@ -89,11 +89,11 @@ def by_well(trials: Trials) -> Blocks:
             row += [ABSENT] * 4
         rows.append(row)
     yield Table(
-        "Each well, when left out",
-        "The first columns count all of a well's values. A well whose CRPS is above the prior's "
-        "disagrees with its neighbours, or has something that the model lacks."
-        + capped(MOST_WELLS, values.trial.nunique(), "wells", "validation.nc"),
-        ["Well", "Values inside their bands", "CRPS", "Prior's CRPS"]
+        f"Each {trials.site}, when left out",
+        f"The first columns count all of a {trials.site}'s values. One whose CRPS is above the "
+        "prior's disagrees with the others, or has something that the model lacks."
+        + capped(MOST_WELLS, values.trial.nunique(), f"{trials.site}s", "validation.nc"),
+        [trials.site.capitalize(), "Values inside their bands", "CRPS", "Prior's CRPS"]
         + ["Total thickness (m)", "Predicted (m)", "Band (m)", "Inside"] * bool(len(totals)),
         rows,
         text_columns=1,
@@ -102,13 +102,13 @@ def by_well(trials: Trials) -> Blocks:
 
 def _crossplot(label: str, values: pd.DataFrame) -> Panel:
     shown = values[["truth", "p05", "p95"]].to_numpy()
-    ends = np.array([shown.min(), shown.max()]) + 0.04 * np.ptp(shown) * np.array([-1, 1])
-    axes = new_axes(2.6, 2.4)
+    is_log = spans_decades(shown)
+    ends, axes = padded(shown, is_log), new_axes(2.55, 2.4, left=0.85)
     axes.plot(ends, ends, color=GREY, lw=0.8)
     colours = [BAND if inside else TRUTH for inside in values.inside]
     axes.vlines(values.truth, values.p05, values.p95, colours, lw=1.5)
     axes.plot(values.truth, values.p50, "o", ms=4, color=MEDIAN)
-    unit = "" if values.unit.iloc[0] == "1" else f" ({values.unit.iloc[0]})"
-    axes.set(xlim=ends, ylim=ends, xlabel=f"observed{unit}", ylabel=f"predicted{unit}")
-    axes.locator_params(nbins=4)
+    for axis, name in ((axes.xaxis, "observed"), (axes.yaxis, "predicted")):
+        scale(axis, ends, is_log)
+        axis.set_label_text(labelled(name, values.unit.iloc[0]))
     return finish(axes, label.removesuffix(WHOLE) + ", left out")

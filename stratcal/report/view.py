@@ -28,7 +28,6 @@ class Results(Stored):
         super().__init__(tree)
         self.has_truth = "truth" in tree.children
         self.is_basin = "basin" in tree.children
-        self.is_own = "axis" in tree["outputs"]
         self.by_chains = "posterior" in tree.children
         self.has_surrogate = "surrogate" in tree.children
         self.is_campaign = "predictions" in tree.children
@@ -97,8 +96,13 @@ class Results(Stored):
             table["quantity"] = table.quantity.replace("water_depth", WATER_DEPTH)
         elif not self.is_own:
             table["quantity"] = table.quantity.str.replace("_", " ")
-        with_data = table.site.iloc[self["observed_data/output_index"]]
-        table["blind"] = (table.site != "") & ~table.site.isin(with_data)
+        with_data = table.iloc[self["observed_data/output_index"]]
+        if self.is_own:
+            has_sites = table.site != table.quantity
+            table["subject"] = table.quantity + (" at " + table.site).where(has_sites, "")
+            table["blind"] = ~table.subject.isin(table.subject[with_data.index])
+        else:
+            table["blind"] = (table.site != "") & ~table.site.isin(with_data.site)
         return table.join(self._surrogate_errors()) if self.has_surrogate else table
 
     @cached_property
@@ -127,7 +131,7 @@ class Results(Stored):
         """Indexed by position along `parameter`."""
         table = self.table("parameter", "parameters", "screening")
         table["truth"] = self["truth/parameters"] if self.has_truth else np.nan
-        return table.assign(label=self["parameter"])
+        return table.assign(label=self["parameter"], is_log=table.prior.str.startswith('{"log_'))
 
     @cached_property
     def kept(self) -> pd.DataFrame:
