@@ -41,7 +41,7 @@ class ImportedRunner(Runner):
             design = self.exchange.write_design(values[is_missing])
             count = len(set(np.array(runs)[is_missing]))
             raise Awaiting(
-                f"The campaign needs the {count:,} runs in {design}. Fill in their outputs, "
+                f"The campaign needs the runs in {design} ({count:,}). Fill in their outputs, "
                 "give that table to `stratcal import`, and run again."
             )
         return np.array([imported[run] for run in runs])

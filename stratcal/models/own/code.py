@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from stratcal.errors import InputError, JobFault, suggestion
 from stratcal.models.own import code_identity
 from stratcal.models.own.loading import load_function
+from stratcal.models.own.modules import is_own_module
 from stratcal.models.own.schema import FunctionSettings
 
 _loaded: dict[str, Callable[..., Any]] = {}  # by digest; a rank is sent the model for each stage
@@ -28,10 +30,8 @@ class Code:
     def __getstate__(self) -> dict[str, Any]:
         state = self.__dict__ | {"_function": None, "signature": None}
         if callable(self._given):
-            import cloudpickle  # a notebook's functions cannot be imported
-
             try:
-                state["_given"] = cloudpickle.dumps(self._given)
+                state["_given"] = _by_value(self._given, self.identity.files)
             except (TypeError, pickle.PicklingError) as error:
                 raise JobFault(
                     f"model.function cannot be sent to another process ({error}); "
@@ -62,10 +62,10 @@ class Code:
             raise InputError(f"model.function: {error}; {remedy}") from None
 
     def _identify(self, given: str | Callable[..., Any]) -> code_identity.Identity:
-        more = {"depends_on": self._depends_on, "lenient": self._is_lenient}
+        paths = self._depends_on and [path.absolute() for path in self._depends_on]
         if isinstance(given, str):
-            return code_identity.of_reference(given, self._folder, **more)  # type: ignore[arg-type]
-        return code_identity.of_callable(given, **more)  # type: ignore[arg-type]
+            return code_identity.of_reference(given, self._folder, paths, lenient=self._is_lenient)
+        return code_identity.of_callable(given, paths, lenient=self._is_lenient)
 
     def _load(self) -> Callable[..., Any]:
         if isinstance(self._given, bytes):
@@ -82,3 +82,21 @@ class Code:
                 "command again. If it writes that file itself, list its inputs in model.depends_on"
             )
         return function
+
+
+def _by_value(function: Callable[..., Any], sources: list[Path]) -> bytes:
+    """A notebook's functions cannot be imported, and its modules may have changed on disk."""
+    import cloudpickle
+
+    names = set(map(str, sources))
+    modules = [
+        m for m in list(sys.modules.values()) if getattr(m, "__dict__", {}).get("__file__") in names
+    ]
+    own = {module for module in modules if is_own_module(module.__name__)}
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(function)
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -6,15 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratcal.arrays import Floats
-from stratcal.errors import InputError, abridged, suggestion
-from stratcal.formats.table import Table, read_table
+from stratcal.errors import InputError, suggestion
 from stratcal.models.own.data_schema import OwnData
+from stratcal.models.own.data_table import DataTable, Entry
 from stratcal.models.own.series import Series, tidy
-
-# The last of each is PEST's name.
-SITE_COLUMNS = ("site", "name", "well", "obsnme")
-VALUE_COLUMNS = ("value", "obsval")
 
 
 class Reading(NamedTuple):
@@ -26,20 +21,25 @@ class Reading(NamedTuple):
 
 
 class DataSet:
-    """One `[observations]` table. `fixed` are the model's fixed numbers, which select rows too."""
+    """One `[observations]` table."""
 
     def __init__(
         self, name: str, given: OwnData, series: Sequence[Series], fixed: Mapping[str, float]
     ) -> None:
-        self.given, self.fixed, self.remarks = given, fixed, list[str]()
-        self.series = _measured(name, given, series)
+        self.given, self.series = given, _measured(name, given, series)
         self.axis = self.series[0].axis
         self._sites = {s.casefold(): (one, s) for one in self.series for s in one.sites}
         if (given.correlation_length or given.at) and not self.axis:
             raise InputError("the output has no axis; remove at and correlation_length")
-        wanted = {self._site(site, "sites")[1] for site in given.sites or ()}
-        found = self._from_file() if given.file else self._from_config()
-        self.readings = [one for one in found if not wanted or one.site in wanted]
+        wanted = {self._site(site, "sites")[1].casefold() for site in given.sites or ()}
+        sites = [site for _, site in self._sites.values()]
+        table = DataTable(given, self.series[0], sites, fixed) if given.file else None
+        self.readings = [
+            self._reading(*entry)
+            for entry in (table.entries() if table else self._from_config(sites))
+            if not wanted or str(entry.site).casefold() in wanted
+        ]
+        self.remarks = table.remarks if table else []
         if not self.readings:
             raise InputError("no data are left; check the file, where, sites and at")
 
@@ -63,8 +63,8 @@ class DataSet:
             raise InputError(f"{place}: the model has no site '{name}'; {remedy}")
         return self._sites[name.casefold()]
 
-    def _from_config(self) -> Iterator[Reading]:
-        given, sites = self.given, [site for _, site in self._sites.values()]
+    def _from_config(self, sites: list[str]) -> Iterator[Entry]:
+        given = self.given
         points: Sequence[float | None] = (given.at or self.series[0].at) if self.axis else [None]
         values = given.values
         if values is None:
@@ -78,80 +78,7 @@ class DataSet:
                     f"values: there are {np.size(own)} for {len(points)} points; give one for each"
                 )
             for point, value in zip(points, np.ravel(own).tolist(), strict=True):
-                yield self._reading(site, point, value, given.error or math.nan, "values")
-
-    def _from_file(self) -> Iterator[Reading]:
-        given, sites = self.given, [site for _, site in self._sites.values()]
-        assert given.file
-        columns = [given.column] if given.column else [self.series[0].name, *VALUE_COLUMNS]
-        wanted = [*columns, *filter(None, [self.axis]), *given.where, *sites, *SITE_COLUMNS]
-        table = read_table(given.file, wanted, require_all=False)
-        rows = self._chosen_rows(table)
-        labels = [name for name in SITE_COLUMNS if name in table] if sites else []
-        cells: list[tuple[int, str | None, float]]
-        if sites and not labels:  # a column for each site
-            values = {site: table.numbers(site, blanks=True) for site in sites if site in table}
-            if not values:
-                raise InputError(
-                    f"{given.file.name}: add a column 'site', or a column for each of "
-                    f"{abridged(sites, 5)}"
-                )
-            cells = [(row, site, own[row]) for site, own in values.items() for row in rows]
-        else:
-            found = [name for name in columns if name in table]
-            if not found:
-                raise InputError(
-                    f"{given.file.name}: no column '{columns[0]}'; name the one that holds the "
-                    f'values with column = "...": it has {abridged(table.columns)}'
-                )
-            own = table.numbers(found[0], blanks=True)
-            names = table.text(labels[0]) if labels else [None] * len(table)
-            cells = [(row, names[row], own[row]) for row in rows]
-        points = table.numbers(self.axis).tolist() if self.axis else [None] * len(table)
-        errors = self._errors(table)
-        for row, site, value in cells:
-            if np.isnan(value) or errors[row] == math.inf:
-                continue
-            if not errors[row] > 0:
-                raise InputError(f"{table.place(row)}: give an error or a weight above 0")
-            yield self._reading(site, points[row], value, errors[row], table.place(row))
-
-    def _chosen_rows(self, table: Table) -> list[int]:
-        conditions: dict[str, float | str] = {n: v for n, v in self.fixed.items() if n in table}
-        kept = np.ones(len(table), bool)
-        for name, wanted in (conditions := conditions | self.given.where).items():
-            if isinstance(wanted, str):
-                kept &= np.array(
-                    [cell.casefold() == wanted.casefold() for cell in table.text(name)]
-                )
-            else:
-                kept &= np.isclose(table.numbers(name, blanks=True), wanted, rtol=1e-9, atol=0)
-            if not kept.any():
-                raise InputError(
-                    f"{table.path.name}: no row has {name} = {wanted}; choose from "
-                    f"{abridged(list(dict.fromkeys(table.text(name))), 10)}"
-                )
-        if not kept.all():
-            chosen = " and ".join(f"{name} = {wanted}" for name, wanted in conditions.items())
-            self.remarks.append(
-                f"Of {table.path.name}, the {kept.sum()} rows with {chosen} are used."
-            )
-        return np.flatnonzero(kept).tolist()
-
-    def _errors(self, table: Table) -> Floats:
-        """A weight is PEST's: one over the error, and 0 for a value that is not to be fitted."""
-        if self.given.error and "error" in table:
-            self.remarks.append(f"The config's error replaces the column of {table.path.name}.")
-        errors = np.full(len(table), self.given.error or math.nan)
-        if "weight" in table:
-            with np.errstate(divide="ignore"):
-                weighed = 1 / table.numbers("weight", blanks=True)
-            errors = np.where(np.isinf(weighed) | np.isnan(errors), weighed, errors)
-        if not self.given.error and "error" in table:
-            return np.where(np.isinf(errors), errors, table.numbers("error", blanks=True))
-        if not (self.given.error or "weight" in table):
-            raise InputError(f"add the error, in the config or as a column of {table.path.name}")
-        return errors
+                yield Entry(site, point, value, given.error or math.nan, "values")
 
 
 def _measured(name: str, given: OwnData, series: Sequence[Series]) -> list[Series]:

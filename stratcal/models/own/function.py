@@ -49,10 +49,14 @@ class Function(OwnModel):
             return {"outputs": np.empty((0, self.width))}
         if not self.batch:
             return self.one_by_one(partial(self._member, function), values)
+        count = len(values)
+        # Were the batch as long as another axis, a transposed result would pass for a right one.
+        while len(values) > 1 and any(len(values) in one.shape for one in self.series):
+            values = np.vstack([values, values[-1]])
         array = gpu.array if device == "cuda" else partial(np.array, order="C")
         arguments = dict(zip(self.names, array(values.T), strict=True))
         arguments |= {axis: array(points) for axis, points in self.axes.items()}
-        return {"outputs": self._call(function, arguments, (len(values),))}
+        return {"outputs": self._call(function, arguments, (len(values),))[:count]}
 
     def _member(self, function: Any, member: list[float]) -> Floats:
         arguments: dict[str, Any] = dict(zip(self.names, member, strict=True))
@@ -99,4 +103,6 @@ def _values(returned: Mapping[str, Any], series: Series, batch: tuple[int, ...])
             f"it returned '{series.name}' in shape {array.shape}; return "
             f"{f'{shape}, for ' + ' by '.join(filter(None, axes)) if shape else 'one number'}"
         )
+    if isinstance(given, np.ma.MaskedArray):
+        array = given.astype(float).filled(np.nan)
     return np.array(array, float).reshape(*batch, size)

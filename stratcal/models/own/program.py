@@ -77,7 +77,8 @@ class Program(OwnModel):
                 )
 
     def clear_unfinished(self) -> None:
-        shutil.rmtree(self.home / RUNNING, ignore_errors=True)
+        for folder in self.home.glob(f"{RUNNING}-*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def simulate(self, values: Floats, device: Device) -> Arrays:
         environment = without_launcher(os.environ) | gpu.for_a_program() | self.settings.environment
@@ -117,9 +118,11 @@ class Program(OwnModel):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _try(self, folder: Path, texts: dict[str, str], environment: dict[str, str]) -> Floats:
-        log = folder / LOG
+        log, left = folder / LOG, self.time_limit
+        stdin = folder / self.settings.stdin if self.settings.stdin else None
         for words in self.inputs.fill(folder, texts):
-            ending = processes.run(words, folder, log, environment, self.time_limit)
+            ending = processes.run(words, folder, log, environment, left, stdin)
+            left -= ending.seconds
             if ending.fault:
                 limit = f"took over failures.time_limit_s = {self.time_limit:g}"
                 fault = f"{Path(words[0]).name} {limit if ending.timed_out else ending.fault}"
@@ -134,16 +137,17 @@ class Program(OwnModel):
     def _fresh_folder(self, run: str) -> Path:
         if self.settings.scratch:
             return Path(tempfile.mkdtemp(prefix=f"stratcal-{run}-"))
-        (self.home / RUNNING).mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(prefix=f"{run}-", dir=self.home / RUNNING))
+        self.home.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix=f"{RUNNING}-{run}-", dir=self.home))
 
     def _keep(self, folder: Path, shelf: str, run: str) -> Path:
         """Never over an earlier one, in which the user may be at work."""
         (self.home / shelf).mkdir(parents=True, exist_ok=True)
         place = self.home / shelf / run
         if place.exists():
-            place = place.with_name(folder.name)
+            place = place.with_name(folder.name.partition("-")[2])
         shutil.move(folder, place)
+        shutil.copymode(place.parent, place)  # mkdtemp's folders are closed to colleagues
         return place
 
     def _fitted(self, parameter: Parameter) -> Parameter:

@@ -1,0 +1,94 @@
+import pickle
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from stratcal.campaign.devices import choose_device
+from stratcal.campaign.simulation import Simulation
+from stratcal.errors import InputError, JobFault
+
+CONFIG = """
+[model]
+kind = "function"
+function = "line.py:line"
+parameters = { slope = { uniform = [0, 4] }, offset = 10 }
+outputs.y = { axis = "t", at = { start = 0, stop = 0.3, step = 0.1 } }
+"""
+MEMBER = "def line(slope, offset, t):\n    return offset + slope * t\n"
+BATCH = MEMBER.replace("slope * t", "slope[:, None] * t")
+SLOPES = np.c_[[1.0, 2.0, 3.0]]
+
+
+def work(study, source, *sets, device="cpu"):
+    return Simulation.of(study(CONFIG, sets, line_py=source).problem.model, device)
+
+
+@pytest.mark.parametrize(("source", "batch"), [(MEMBER, "false"), (BATCH, "true")])
+def test_members_and_batches_give_the_same_outputs_on_any_rank(study, source, batch):
+    sent = pickle.loads(pickle.dumps(work(study, source, f"model.batch={batch}")))
+    assert (sent(SLOPES).results["outputs"] == 10 + SLOPES * [0, 0.1, 0.2, 0.3]).all()
+
+
+@pytest.mark.parametrize(("source", "batch"), [(MEMBER, "false"), (BATCH, "true")])
+def test_an_exception_fails_its_member_and_names_the_line(study, source, batch):
+    source = "import numpy\n" + source.replace(
+        ":\n", ":\n    assert numpy.all(slope != 2), 'two'\n"
+    )
+    results, failures = work(study, source, f"model.batch={batch}")(SLOPES)
+    assert failures == {1: "AssertionError: two (line.py, line 3)"}
+    assert results["outputs"][:, 1].tolist() == [10.1, 10.3]
+
+
+@pytest.mark.parametrize(
+    ("returned", "reason"),
+    [
+        ("t[:2]", "in shape (2,); return (4,), for t"),
+        ("None", "returned nothing for 'y'"),
+        ("t + 1j", "return real numbers"),
+        ("t * float('nan')", "NaN or infinity"),
+        ("__import__('numpy').ma.masked_greater(t, 0.1)", "NaN or infinity"),
+    ],
+)
+def test_a_wrong_result_says_what_is_wanted(study, returned, reason):
+    source = MEMBER.replace("offset + slope * t", returned)
+    assert reason in work(study, source)(SLOPES).failures[0]
+
+
+def test_a_transposed_batch_is_never_taken_for_the_right_one(study):
+    source = MEMBER.replace("slope * t", "slope * t[:, None]")
+    failures = work(study, source, "model.batch=true")(np.c_[[1.0, 2.0, 3.0, 4.0]]).failures
+    assert len(failures) == 4
+    assert "for members by t" in failures[0]
+
+
+def test_a_misspelt_argument_is_refused_before_any_run(study):
+    with pytest.raises(InputError, match="no argument 'slope'; did you mean 'slop'"):
+        work(study, MEMBER.replace("slope", "slop"))
+
+
+def test_an_edit_sets_runs_aside_and_stops_a_job_that_is_running(study):
+    first = work(study, MEMBER + "UNUSED = 1\n")
+    assert work(study, MEMBER.replace("+", "-")).fingerprint != first.fingerprint
+    with pytest.raises(JobFault, match="changed while the job ran"):
+        pickle.loads(pickle.dumps(first))(SLOPES)
+
+
+class OnCard(np.ndarray):
+    __cuda_array_interface__ = None
+
+
+def test_a_batch_can_lie_on_the_gpu(study, monkeypatch):
+    cupy = SimpleNamespace(
+        asarray=lambda values, order: np.array(values, order=order).view(OnCard), asnumpy=np.array
+    )
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    source = BATCH.replace(
+        ":\n", ":\n    slope.__cuda_array_interface__, t.__cuda_array_interface__\n"
+    )
+    simulation = work(study, source, "model.batch=true", "model.arrays=cupy", device="cuda")
+    assert simulation(SLOPES).results["outputs"][:, 1].tolist() == [10.1, 10.2, 10.3]
+    assert choose_device(simulation.model, "auto", has_gpu=True) == "cuda"
+    with pytest.raises(InputError, match="needs CuPy and a GPU"):
+        choose_device(simulation.model, "auto", has_gpu=False)
