@@ -14,7 +14,7 @@ from stratcal.errors import Awaiting, InputError, Stopped
 from stratcal.parallel.deadline import note_warnings
 
 if TYPE_CHECKING:
-    from stratcal.campaign.commands import Options
+    from stratcal.campaign.options import Options
     from stratcal.campaign.study import Study
     from stratcal.parallel.job import Job
 
@@ -135,7 +135,8 @@ def simulate(
     draw: Draw = True,
 ) -> None:
     """Run the model alone. Writes DIR/simulation.nc and a page, unless given only --table."""
-    from stratcal.campaign.commands import Options, simulate_members
+    from stratcal.campaign.options import Options
+    from stratcal.campaign.simulating import simulate_members
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
@@ -176,7 +177,7 @@ def import_runs(
     overrides: Overrides = None,
 ) -> None:
     """Take in the results of runs that were made elsewhere."""
-    from stratcal.campaign.commands import import_results
+    from stratcal.campaign.importing import import_results
     from stratcal.campaign.study import load_study
 
     study = load_study(config, overrides or ())
@@ -272,7 +273,7 @@ def _resumable(
     """Starts a job that stops in good order, and exits with the status of `act` on the root."""
     started = time.monotonic()
     note_warnings()
-    from stratcal.campaign.commands import Options
+    from stratcal.campaign.options import Options
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 

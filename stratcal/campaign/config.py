@@ -20,6 +20,7 @@ MOST_BYTES = 4_000_000
 MOST_FAULTS = 10
 # Pydantic names the branch of a union that it took; users wrote no such key.
 BRANCH = re.compile(r"<\w+>|\[key\]")
+STEP = re.compile(r"[^.\[\]]+")  # of a key such as model.sources[0].rate
 TOML_HINTS = {
     r'"[^"]*\\': "write a path with / between its folders",
     "[\u2018\u2019\u201c\u201d]": 'use straight quotes, "',
@@ -29,10 +30,18 @@ Table = dict[str, Any]
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
-    table = {"data": str(path.parent), **_read(path, ())}
-    table.setdefault("title", path.stem)
+    table = read_config(path)
     for override in overrides:
         _apply(table, override)
+    return config_of(table, path)
+
+
+def read_config(path: Path) -> Table:
+    return {"data": str(path.parent), "title": path.stem, **_read(path, ())}
+
+
+def config_of(table: Table, path: Path) -> Config:
+    """Messages start with `path`. The table's letter case is mended in place."""
     model = table["model"] if isinstance(table.get("model"), dict) else {}
     for key in [key for key in model if key.lower() == "kind"]:
         lower_key(model, key)
@@ -100,7 +109,7 @@ def _merged(base: Table, changes: Table) -> Table:
 
 def _apply(table: Table, override: str) -> None:
     key, equals, text = (part.strip() for part in override.partition("="))
-    steps = re.findall(r"[^.\[\]]+", key)
+    steps = STEP.findall(key)
     if not (equals and steps):
         raise InputError(
             f"--set {override}: write it as KEY=VALUE, such as --set surrogate.runs=500"
@@ -109,14 +118,26 @@ def _apply(table: Table, override: str) -> None:
     if steps[-1] not in ("data", "file", "title") or text.startswith(("'", '"', "[")):
         with suppress(tomllib.TOMLDecodeError):  # a bare word is text
             value = tomllib.loads(f"value = {text}")["value"]
+    set_key(table, key, value, f"--set {override}")
+
+
+def set_key(table: Table, key: str, value: Any, origin: str) -> None:
+    """None removes the key."""
     place: Any = table
     try:
-        for step in steps[:-1]:
+        *steps, last = STEP.findall(key)
+        for step in steps:
             place = place[int(step)] if isinstance(place, list) else place.setdefault(step, {})
-        place[int(steps[-1]) if isinstance(place, list) else steps[-1]] = value
+        entry = int(last) if isinstance(place, list) else last
+        if value is None:
+            del place[entry]
+        else:
+            place[entry] = value
+    except KeyError:
+        raise InputError(f"{origin}: the config has no such key to remove; mend it") from None
     except (AttributeError, IndexError, TypeError, ValueError):
         raise InputError(
-            f"--set {override}: the config has no such table or list entry; "
+            f"{origin}: the config has no such table or list entry; "
             "count entries from 0, or set the enclosing key whole"
         ) from None
 

@@ -9,10 +9,11 @@ from stratcal.campaign.ensemble import Round
 from stratcal.campaign.screening import Screening
 from stratcal.campaign.study import Study
 from stratcal.campaign.surrogate import Surrogate
-from stratcal.campaign.workflow import Outcome
+from stratcal.campaign.workflow import Groundwork, Outcome
 from stratcal.problem.parameters import Parameters
 from stratcal.problem.variables import OWN, variable
 
+SURROGATE_NAME = "surrogate.nc"  # the file of one that was fitted alone
 DETAILS = {
     "misfit": ("surrogate_misfit", "misfit on the surrogate"),
     "iterations": ("iterations", "swarm's iterations"),
@@ -43,18 +44,24 @@ def ensemble_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
         members[f"round_{name}"] = variable("round", column, ROUNDS[name])
     facts = {name: value.item() for name, value in found.details.items() if not value.ndim}
     attributes = {"method": study.config.calibration.method} | facts
-    groups = {"calibration": xr.Dataset(members, attrs=attributes)}
-    if groundwork.screening and groundwork.surrogate:
-        groups["screening"] = xr.Dataset(_screening(groundwork.screening))
-        groups["surrogate"] = xr.Dataset(_surrogate(groundwork.surrogate, parameters))
-    return groups
+    calibration = xr.Dataset(members, attrs=attributes)
+    return {"calibration": calibration} | groundwork_groups(groundwork, parameters)
 
 
-def _screening(screening: Screening) -> dict[str, Any]:
+def groundwork_groups(groundwork: Groundwork, parameters: Parameters) -> dict[str, xr.Dataset]:
+    if not (groundwork.screening and groundwork.surrogate):
+        return {}
+    return {
+        "screening": screening_group(groundwork.screening),
+        "surrogate": xr.Dataset(_surrogate(groundwork.surrogate, parameters)),
+    }
+
+
+def screening_group(screening: Screening) -> xr.Dataset:
     effects, both = screening.effects, "parameter output"
     rank = np.zeros(screening.data_share.size, int)
     rank[screening.kept] = np.arange(1, screening.kept.size + 1)
-    return {
+    variables = {
         "mu": variable(both, effects.mu, "mean elementary effect, per prior range", OWN),
         "sigma": variable(both, effects.sigma, "standard deviation of the effects", OWN),
         "mu_star": variable(both, effects.mu_star, "mean absolute effect", OWN),
@@ -69,6 +76,7 @@ def _screening(screening: Screening) -> dict[str, Any]:
         ),
         "rank": variable("parameter", rank, "rank among the kept; 0 if screened out"),
     }
+    return xr.Dataset(variables)
 
 
 def _surrogate(surrogate: Surrogate, parameters: Parameters) -> dict[str, Any]:

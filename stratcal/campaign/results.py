@@ -43,6 +43,14 @@ def result_groups(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
     return _common(study, outcome) | ensemble_groups(study, outcome) | chain_groups(study, outcome)
 
 
+def problem_groups(study: Study) -> dict[str, xr.Dataset]:
+    return {
+        "/": root_group(study),
+        "parameters": xr.Dataset(_parameters(study.problem.model.parameters)),
+        "outputs": xr.Dataset(output_variables(study.problem)),
+    }
+
+
 def root_group(study: Study) -> xr.Dataset:
     problem = study.problem
     return xr.Dataset(
@@ -78,8 +86,6 @@ def _common(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
     prior = outcome.groundwork.prior.outputs
     residuals = likelihood.whitened(np.median(outputs, axis=0).astype(float))
     groups: dict[str, dict[str, Any]] = {
-        "parameters": _parameters(model.parameters),
-        "outputs": output_variables(problem),
         "observed_data": _observed(problem, likelihood)
         | {
             "residual": variable("datum", residuals, "median's misfit over the error, decorrelated")
@@ -97,8 +103,7 @@ def _common(study: Study, outcome: Outcome) -> dict[str, xr.Dataset]:
             "parameters": variable("parameter", truth, "true values", OWN),
             "outputs": variable("output", outcome.true_outputs, "true outputs, without noise", OWN),
         }
-    found = {name: xr.Dataset(variables) for name, variables in groups.items()}
-    found["/"] = root_group(study)
+    found = problem_groups(study) | {name: xr.Dataset(own) for name, own in groups.items()}
     if isinstance(model, Basin):
         found["basin"] = basin.basin_group(model, values, int(likelihood(outputs).argmax()))
         found["/"].attrs |= _protected(study)

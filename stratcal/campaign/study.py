@@ -29,14 +29,15 @@ class Study:
     def typical_member(self) -> Floats:
         return self.problem.model.parameters.median() if self.truth is None else self.truth
 
-    def planned_runs(self) -> dict[str, int]:
+    def planned_runs(self, *, calibrates: bool = True) -> dict[str, int]:
         """Full-model runs by stage, at most. Refuses a config that cannot be calibrated."""
         config, parameters = self.config, len(self.problem.model.parameters)
         if not parameters:
             raise InputError(
                 f"{self.path}: the model has no parameters to calibrate; {config.ADD_PARAMETERS}"
             )
-        if not (data := self.problem.observations.likelihood.output.size):
+        data = self.problem.observations.likelihood.output.size
+        if calibrates and not data:
             raise InputError(f"{self.path}: there are no data; add an [observations.NAME] table")
         if data > MOST_DATA:
             raise InputError(

@@ -2,8 +2,10 @@
 
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 GRACE_SECONDS = 2.0
+FORWARDING_SECONDS = 0.3  # an abort drops the output that the launcher has yet to pass on
 GIL_SWITCH_SECONDS = 0.0005
 ABORT_STATUS = {InputError: 2, Awaiting: 4, Stopped: 75, KeyboardInterrupt: 130, BaseException: 1}
 
@@ -39,6 +42,12 @@ class Job:
         self._crew = crew
         self.ranks = crew.ranks
         self.gpu = gpu
+
+    def computing_thread(self) -> threading.Thread:
+        """The root's. It ends after the job, once it has finished its task in hand."""
+        found: Future[threading.Thread] = Future()
+        self._crew.root_jobs.put(lambda: found.set_result(threading.current_thread()))
+        return found.result()
 
     @contextmanager
     def driver(self, folder: Path | None, time_limit: float | None = None) -> Iterator[Driver]:
@@ -59,11 +68,12 @@ class Job:
 Main = Callable[[Job], int]
 
 
-def run_job(main: Main, use_gpu: bool = False) -> int:
+def run_job(main: Main, use_gpu: bool = False, *, goes_on: bool = False) -> int:
     """Call this on every rank. The root runs `main`; the others serve it, and then return 0.
 
     An exception on any rank is raised on the root alone. The caller should report it and exit:
     ranks that are still in a task shortly afterwards are aborted, and the root with them.
+    If the program `goes_on`, it is raised only once they are all free, or else printed here.
     """
     with threadpool_limits(1, user_api="blas"):
         launch = find_launch()
@@ -76,16 +86,18 @@ def run_job(main: Main, use_gpu: bool = False) -> int:
             if launch.rank == 0:
                 raise
             return 0
-        return _run_on_ranks(main, use_gpu, world)
+        return _run_on_ranks(main, use_gpu, world, goes_on)
 
 
-def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
+def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm", goes_on: bool) -> int:
     from mpi4py import MPI
     from mpi4py.futures import MPICommExecutor
 
     if world.rank != 0:
         leave_signals_to_the_root()
-    bind_gpu = partial(_bind_gpu, use_gpu, world.Split_type(MPI.COMM_TYPE_SHARED).rank)
+    node = world.Split_type(MPI.COMM_TYPE_SHARED)
+    bind_gpu = partial(_bind_gpu, use_gpu, node.rank)
+    node.Free()
     all_bound = world.gather(bind_gpu()) or []
 
     # Not `with`, whose exit would wait for the longest task even after a fault.
@@ -93,9 +105,13 @@ def _run_on_ranks(main: Main, use_gpu: bool, world: "Intracomm") -> int:
     if workers is None:
         return 0
     # Python's usual 5 ms would keep workers waiting whenever the root's task holds the GIL.
+    usual = sys.getswitchinterval()
     sys.setswitchinterval(GIL_SWITCH_SECONDS)
-    with _dismissing(workers, world):
-        return _lead(main, Crew(workers, world.size, bind_gpu), all(all_bound))
+    try:
+        with _dismissing(workers, world, goes_on):
+            return _lead(main, Crew(workers, world.size, bind_gpu), all(all_bound))
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _lead(main: Main, crew: Crew, has_gpu: bool) -> int:
@@ -118,7 +134,7 @@ def _bind_gpu(use_gpu: bool, rank_on_node: int) -> bool:
 
 
 @contextmanager
-def _dismissing(workers: Executor, world: "Intracomm") -> Iterator[None]:
+def _dismissing(workers: Executor, world: "Intracomm", goes_on: bool) -> Iterator[None]:
     """Lets the workers go; after a fault, aborts the job unless they all go soon."""
     try:
         yield
@@ -127,12 +143,18 @@ def _dismissing(workers: Executor, world: "Intracomm") -> Iterator[None]:
         shutdown = threading.Thread(target=workers.shutdown, daemon=True)
         shutdown.start()
 
-        def abort_if_stuck() -> None:
+        def abort_if_stuck(fault: BaseException) -> None:
             shutdown.join(GRACE_SECONDS)
             if shutdown.is_alive():
+                if goes_on:
+                    traceback.print_exception(fault)
+                    time.sleep(FORWARDING_SECONDS)
                 sys.stdout.flush()
                 world.Abort(status)
 
-        threading.Thread(target=abort_if_stuck).start()
+        watch = threading.Thread(target=abort_if_stuck, args=[error])
+        watch.start()
+        if goes_on:
+            watch.join()
         raise
     workers.shutdown()

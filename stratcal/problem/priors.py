@@ -16,17 +16,23 @@ KINDS = ("uniform", "log_uniform", "normal", "log_normal", "truncated_normal")
 
 class Normal(Section):
     mean: float
+    """The centre."""
     sd: Positive
+    """The standard deviation."""
 
 
 class LogNormal(Section):
     median: Positive
-    log_sd: Positive  # of the natural logarithm
+    """Of the value itself."""
+    log_sd: Positive
+    """The standard deviation of its natural logarithm."""
 
 
 class TruncatedNormal(Normal):
     low: float
+    """The lower bound."""
     high: float
+    """The upper bound."""
 
     def quantile(self, probability: Floats) -> Floats:
         low, high = (self.low - self.mean) / self.sd, (self.high - self.mean) / self.sd
@@ -39,16 +45,28 @@ class TruncatedNormal(Normal):
             )
         return self.mean + self.sd * sign * ndtri_exp(mixed)
 
+    def probability(self, values: Floats) -> Floats:
+        from scipy.stats import truncnorm
+
+        low, high = (self.low - self.mean) / self.sd, (self.high - self.mean) / self.sd
+        return truncnorm.cdf(values, low, high, self.mean, self.sd)
+
 
 class Prior(Section):
     """One distribution, and a name if the model's own will not do. Equal names share a value."""
 
     uniform: tuple[float, float] | None = None
+    """`[low, high]`."""
     log_uniform: tuple[Positive, Positive] | None = None
+    """`[low, high]`, with a uniform logarithm."""
     normal: Normal | None = None
+    """Unbounded."""
     log_normal: LogNormal | None = None
+    """Positive, with a normal logarithm."""
     truncated_normal: TruncatedNormal | None = None
+    """A normal distribution, cut off at two bounds."""
     name: str | None = None
+    """The parameter's; if left out, it is named after its place in the config."""
 
     @model_validator(mode="after")
     def _is_one_distribution(self) -> Self:
@@ -85,6 +103,21 @@ class Prior(Section):
         else:
             values = low + (high - low) * probability
         return np.clip(values, low, high)
+
+    def germs(self, values: Floats) -> Floats:
+        """The inverse of `values`, within the support."""
+        if self.normal:
+            return (values - self.normal.mean) / self.normal.sd
+        if self.log_normal:
+            return np.log(values / self.log_normal.median) / self.log_normal.log_sd
+        low, high = self.support
+        if self.truncated_normal:
+            probability = self.truncated_normal.probability(values)
+        elif self.log_uniform:
+            probability = np.log(values / low) / math.log(high / low)
+        else:
+            probability = (values - low) / (high - low)
+        return 2 * probability - 1
 
 
 def _exp(exponents: Floats) -> Floats:

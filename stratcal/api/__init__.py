@@ -1,0 +1,1 @@
+"""The Python API. Its names are exported by `stratcal` itself."""
