@@ -9,7 +9,7 @@ CONFIG ?= configs/showcase.toml
 comma = ,
 INSTALLED = $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test test-slow test-openmpi test-slurm lint
+.PHONY: run test test-slow test-openmpi test-slurm lint reference
 
 # Under a launcher the root writes to a pipe, so tell it when there is a terminal behind that.
 run: $(INSTALLED)
@@ -37,6 +37,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(INSTALLED)
+	$(BIN)/python docs/make_reference.py
 
 $(INSTALLED): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("stratcal needs Python 3.11 or later; name one with make PYTHON=...")'

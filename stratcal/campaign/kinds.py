@@ -30,12 +30,19 @@ SURROGATE_TABLES = {"screening", "surrogate", "refinement"}
 
 class BasinConfig(Config):
     model: BasinSettings
+    """The basin and its history."""
     sites: Sites = Sites()
+    """Where predictions are wanted."""
     observations: dict[str, BasinData] = {}
+    """The wells and maps to fit, by name."""
     maps: MapSettings = MapSettings()
+    """What the percentile maps show."""
     decisions: dict[str, Decision] = {}
+    """Predictions on which a choice hangs, by name."""
     figures: FigureSettings = FigureSettings()
+    """Where sections are drawn."""
     facies: FaciesRules = {}
+    """Rules that name the facies, by name and in order. They replace the default rules."""
 
     def problem(self) -> Problem:
         problem = basin_problem(self.model, self.sites, self.observations)
@@ -56,7 +63,9 @@ class AquiferConfig(Config):
     ADD_PARAMETERS: ClassVar[str] = "add a [model.field.expansion] table"
 
     model: AquiferSettings
+    """The aquifer and its wells."""
     observations: dict[str, AquiferData] = {}
+    """The curves and heads to fit, by name."""
 
     _default = model_validator(mode="before")(_tempering_by_default)
 
@@ -68,10 +77,12 @@ class OwnConfig(Config):
     ADD_PARAMETERS: ClassVar[str] = "add one under [model.parameters], as k = { uniform = [1, 2] }"
 
     observations: dict[str, OwnData] = {}
+    """The data sets to fit, by name."""
 
 
 class FunctionConfig(OwnConfig):
     model: FunctionSettings
+    """The function, its parameters and its outputs."""
 
     _default = model_validator(mode="before")(_tempering_by_default)
 
@@ -81,6 +92,7 @@ class FunctionConfig(OwnConfig):
 
 class ProgramConfig(OwnConfig):
     model: ProgramSettings
+    """The program, its parameters and its files."""
 
     @model_validator(mode="before")
     @classmethod
@@ -97,6 +109,7 @@ class ProgramConfig(OwnConfig):
 
 class ElsewhereConfig(OwnConfig):
     model: ElsewhereSettings
+    """The parameters and outputs of the runs."""
 
     def problem(self) -> Problem:
         return elsewhere_problem(self.model, self.observations)

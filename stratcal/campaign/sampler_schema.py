@@ -19,11 +19,18 @@ AboveOne = Annotated[float, Field(gt=1)]
 
 
 class TemperingSettings(Section):
+    """See samplers.md."""
+
     method: Literal["tempering"]
+    """Islands of particles learn the posterior's shape, and then start the chains."""
     groups: Few = Tempering.groups
+    """Of chains, each from an island of its own. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = Tempering.chains
+    """In each group."""
     particles: Annotated[Count, Field(le=10_000)] = Tempering.particles
+    """On each island."""
     polishing: Annotated[Whole, Field(le=100)] = Tempering.polishing
+    """The most rounds that refine the emulator on the posterior."""
 
     @property
     def needs_coarse(self) -> bool:
@@ -35,18 +42,28 @@ class TemperingSettings(Section):
 
 class TwoStageSettings(Section):
     first: Literal["coarse", "chaos"] = TwoStage.first
+    """The cheap model: the coarse grid, or a polynomial chaos."""
     steps: Few = TwoStage.steps
+    """On the cheap model, for each of the full model."""
     error: Positive | None = None
+    """The cheap model's standard deviation; its error is learnt if left out."""
     runs: Annotated[Count, Field(ge=20, le=100_000)] = TwoStage.runs
+    """To which a chaos is fitted."""
     degree: Annotated[Count, Field(le=10)] = TwoStage.degree
+    """The highest total degree of a chaos."""
 
 
 class _MetropolisSettings(Section):
     groups: Few = RandomWalk.groups
+    """Of chains. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = RandomWalk.chains
+    """In each group."""
     warm_up_steps: Whole = RandomWalk.warm_up_steps
+    """Of each chain."""
     adapt: bool = True
+    """Whether warm-up tunes the size of the moves."""
     two_stage: TwoStageSettings | None = None
+    """Screens each move on a cheap model first."""
 
     @property
     def needs_coarse(self) -> bool:
@@ -59,7 +76,9 @@ class _MetropolisSettings(Section):
 
 class RandomWalkSettings(_MetropolisSettings):
     method: Literal["random_walk"]
+    """A random walk that preserves the prior."""
     beta: Annotated[float, Field(ge=0, lt=1)] = RandomWalk.beta
+    """How much of the state a move keeps."""
 
     def sampler(self, bounded: Mask) -> Sampler:
         return RandomWalk(**self._arguments(bounded))
@@ -67,14 +86,23 @@ class RandomWalkSettings(_MetropolisSettings):
 
 class DreamSettings(_MetropolisSettings):
     method: Literal["dream"]
+    """Moves along the differences between chains."""
     archive: bool = Dream.archive
+    """Whether pairs come from an archive, and not from the current states."""
     pairs: Few = Dream.pairs
+    """Of states, whose differences make a move."""
     dimensions: Count | None = None
+    """A fixed number `d` of coordinates to move, in place of crossover."""
     scale: Positive = Dream.scale
+    """`beta0`, which multiplies the move."""
     jitter: Annotated[float, Field(ge=0, lt=1)] = Dream.jitter
+    """The range of `e`."""
     noise: Positive = Dream.noise
+    """The standard deviation of `eps`."""
     leap_every: Whole = Dream.leap_every
+    """Steps between leaps; 0 for none."""
     reset_outliers: bool = Dream.reset_outliers
+    """Whether warm-up moves an outlying chain to the best of its group."""
 
     def sampler(self, bounded: Mask) -> Sampler:
         return Dream(**self._arguments(bounded))
@@ -84,10 +112,15 @@ class RefinedSettings(Section):
     """Starts from the calibrated ensemble, with the surrogate as its first stage."""
 
     method: Literal["refined"]
+    """Exact chains after a calibration."""
     groups: Few = 4
+    """Of chains. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = 4
+    """In each group."""
     warm_up_steps: Whole = 300
-    steps: Few = 10  # on the surrogate, for each of the full model
+    """Of each chain."""
+    steps: Few = 10
+    """On the surrogate, for each of the full model."""
 
     @property
     def needs_coarse(self) -> bool:
@@ -102,8 +135,11 @@ SamplerSettings = Annotated[
 
 class VarianceSettings(Section):
     smaller: Count = VarianceTest.smaller
+    """Draws in the first ensemble."""
     larger: Count = VarianceTest.larger
+    """Draws in the second."""
     tolerance: Positive = VarianceTest.tolerance
+    """How far their variances may differ, as a share of the largest."""
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:
@@ -113,12 +149,21 @@ class VarianceSettings(Section):
 
 
 class StoppingSettings(Section):
+    """See samplers.md."""
+
     budget: Count = 1_000_000
+    """Runs of the full model, for each sampler."""
     stretch: Annotated[Count, Field(ge=4, le=10_000)] = Stopping.stretch
+    """Steps in one task; changing it changes the chains. If a group's stretch would take over 30 s,
+    each run is a stored task of its own, and a step can use as many ranks as there are chains."""
     rhat: AboveOne = Stopping.rhat
+    """The target for R-hat and for nested R-hat."""
     mpsrf: AboveOne = Stopping.mpsrf
+    """The target for the multivariate scale reduction factor."""
     ess: Positive = Stopping.ess
+    """The target for the effective sample size."""
     variance: VarianceSettings | None = None
+    """The test of Ali et al., in place of the targets."""
 
     def rule(self) -> Stopping:
         variance = VarianceTest(**self.variance.model_dump()) if self.variance else None

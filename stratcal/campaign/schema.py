@@ -19,21 +19,38 @@ class Truth(Section):
     """A known member, from which observations without a file are made."""
 
     file: InputFile
+    """A table with a column for each parameter, and one row."""
     noisy: bool = True
+    """Adds the data's errors to what is read from its run."""
 
 
 class FailureSettings(Section):
-    most_share: Annotated[float, Field(ge=0, le=0.9)] = 0.2  # of a stage's runs
-    time_limit_s: Annotated[Positive, Field(le=2e6)] | None = None  # for one run
+    """See failures.md."""
+
+    most_share: Annotated[float, Field(ge=0, le=0.9)] = 0.2
+    """With more of a stage's runs failing, the campaign stops with exit status 2, and says in which
+    ranges of the parameters the failures lie."""
+    time_limit_s: Annotated[Positive, Field(le=2e6)] | None = None
+    """For one run; a program has a day if left out. With it, any other model runs in a child
+    process of its rank, so a crash also costs only that run."""
 
 
 class ScreeningSettings(Section):
+    """A Morris design chooses the surrogate's parameters. See methods.md."""
+
     trajectories: Annotated[Count, Field(ge=2, le=1000)] = 20
+    """Each takes one run more than there are parameters."""
     candidates: Annotated[Count, Field(le=5000)] = 500
+    """Trajectories among which the most widely spread are chosen."""
     levels: Annotated[Count, Field(multiple_of=2, le=100)] = 4
+    """Values that each parameter can take."""
     ranking: Literal["influence", "principal_components"] = "influence"
+    """By effects on the data and the predictions, or by principal components of effects on the
+    data, as in Patani et al."""
     keep: Count = 40
+    """Parameters to calibrate."""
     others: Literal["vary", "freeze"] = "vary"
+    """Whether the rest vary in every run, or are frozen at their medians."""
 
     @model_validator(mode="after")
     def _has_enough_candidates(self) -> Self:
@@ -43,37 +60,67 @@ class ScreeningSettings(Section):
 
 
 class SurrogateSettings(Section):
+    """Polynomials that stand in for the model. See methods.md."""
+
     design: Literal["sobol", "sparse_grid"] = "sobol"
-    runs: Runs = 2000  # of a Sobol design
-    level: Annotated[Count, Field(le=8)] = 3  # of a sparse grid
+    """Where the training runs lie."""
+    runs: Runs = 2000
+    """Of a Sobol design."""
+    level: Annotated[Count, Field(le=8)] = 3
+    """Of a sparse grid."""
     control_runs: Runs = 500
+    """Held out, to measure the surrogate's error."""
     fit: Literal["sparse", "thresholded"] = "sparse"
+    """Ridge regression on the leading terms, or least squares cut by `thresholds`."""
     degree: Annotated[Count, Field(le=10)] = 4
+    """The highest total degree."""
     thresholds: list[Positive] = Field(default=[1e-3, 1e-4, 1e-5], max_length=20)
+    """Shares of the variance below which a thresholded fit drops a term."""
 
 
 class CalibrationSettings(Section):
+    """See methods.md."""
+
     method: Literal["swarms", "mcmc", "smoother"] = "swarms"
+    """Swarms or chains on the surrogate, or the smoother, which needs neither screening nor a
+    surrogate."""
     members: Runs = 500
+    """Of the calibrated ensemble."""
     particles: Annotated[Count, Field(ge=2, le=1000)] = 30
+    """Of each swarm."""
     iterations: Count = 300
+    """Of each swarm, which may stop sooner."""
     misfit: Literal["likelihood", "ranges"] = "likelihood"
+    """`"ranges"` is that of Patani et al., and ignores the surrogate's error."""
 
 
 class RefinementSettings(Section):
-    rounds: Annotated[int, Field(ge=0, le=100, strict=True)] = 0  # at most
-    runs: Runs = 300  # in each
-    tolerance: Annotated[float, Field(ge=0)] = 0.05  # of a band's width
+    """Corrects the surrogate where the calibrated members lie. See methods.md."""
+
+    rounds: Annotated[int, Field(ge=0, le=100, strict=True)] = 0
+    """The most rounds."""
+    runs: Runs = 300
+    """In each round."""
+    tolerance: Annotated[float, Field(ge=0)] = 0.05
+    """Bands that move by less than this share of their width have settled."""
 
 
 class SmootherSettings(Section):
+    """See methods.md."""
+
     steps: Annotated[Count, Field(le=30)] = 6
+    """Updates, each followed by a run of every member."""
     localise: bool = True
+    """Damps correlations that may be chance."""
 
 
 class ValidationSettings(Section):
+    """For `stratcal validate`. See validation.md."""
+
     truths: Annotated[Count, Field(ge=2, le=10_000)] = 50
-    members: Runs = 100  # that are run for each calibration's bands
+    """Synthetic truths to calibrate to. More truths reuse the work on fewer."""
+    members: Runs = 100
+    """Run for each calibration's bands."""
 
 
 class Config(Section):
@@ -82,19 +129,34 @@ class Config(Section):
     ADD_PARAMETERS: ClassVar[str] = "replace a number by a prior, such as { uniform = [1, 2] }"
 
     title: str
-    data: Path  # the folder of the input files
+    """Heads the report; the config's name if left out."""
+    data: Path
+    """The folder of the input files; if left out, the config's, or that of the one it extends.
+    Relative to the config that sets it, or with `--set` to the current folder."""
     seed: Annotated[int, Field(ge=0, strict=True)] = 0
+    """Of all random numbers."""
     observations: dict[str, Any] = {}
+    """The data sets to fit, by name."""
     truth: Truth | None = None
+    """For a synthetic study."""
     screening: ScreeningSettings = ScreeningSettings()
+    """Which parameters the surrogate takes."""
     surrogate: SurrogateSettings = SurrogateSettings()
+    """Its runs and its fit."""
     calibration: CalibrationSettings = CalibrationSettings()
+    """The method, and the size of the ensemble."""
     refinement: RefinementSettings = RefinementSettings()
+    """Further rounds of runs, to improve the surrogate."""
     smoother: SmootherSettings = SmootherSettings()
+    """Applies if that is `calibration.method`."""
     validation: ValidationSettings = ValidationSettings()
+    """How the bands are tested."""
     failures: FailureSettings = FailureSettings()
+    """How many runs may fail, and how long one may take."""
     samplers: dict[str, SamplerSettings] = {}
+    """Markov chains on the full model, by name, in place of the calibration."""
     stopping: StoppingSettings = StoppingSettings()
+    """When chains stop."""
 
     @property
     def has_ensemble(self) -> bool:

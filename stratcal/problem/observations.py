@@ -25,12 +25,18 @@ class Datum(NamedTuple):
 
 
 class ErrorSettings(Section):
-    """What every kind of data set shares."""
+    """What every kind of data set shares. See errors.md."""
 
     relative_error: Annotated[float, Field(ge=0, le=2)] = 0
-    heavy_tails: Annotated[float, Field(gt=2, le=100)] | None = None  # degrees of freedom
+    """The error of a value `y` is `sqrt(error² + (relative_error y)²)`. In a well, it applies only
+    to thicknesses."""
+    heavy_tails: Annotated[float, Field(gt=2, le=100)] | None = None
+    """Student's degrees of freedom, such as 4, so that an outlier has little pull. `error` is then
+    its scale."""
     unknown_size: bool = False
+    """The errors are the stated ones times one factor, log-uniform from 0.25 to 10."""
     weight: Positive = 1
+    """Divides the errors' variance."""
 
     @property
     def is_synthetic(self) -> bool:

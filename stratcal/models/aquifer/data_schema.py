@@ -14,10 +14,16 @@ class CurveData(ErrorSettings):
     """Without a file, the values come from the synthetic truth, at the tabled times."""
 
     kind: Literal["fractional_flow"]
-    file: InputFile | None = None  # pore_volumes, and a column for each well
-    wells: Annotated[list[str], Field(min_length=1)] | None = None  # all there are if left out
+    """The share of each well's outflow that carries tracer."""
+    file: InputFile | None = None
+    """A table with `pore_volumes`, up to 100, and a column for each well. Blank cells and a row at
+    time 0 are skipped."""
+    wells: Annotated[list[str], Field(min_length=1)] | None = None
+    """Those to fit; all if left out."""
     error: Positive
+    """The errors' standard deviation."""
     correlation_pore_volumes: Positive | None = None
+    """The errors' correlation length along each curve."""
 
     def places(self, outputs: list[Output]) -> Floats | None:
         return along_each_site(outputs, self.correlation_pore_volumes)
@@ -27,9 +33,13 @@ class HeadData(ErrorSettings):
     """Heads are shares of the drop from the spill, at 1, to the wells, at 0."""
 
     kind: Literal["heads"]
-    file: InputFile | None = None  # name, x_km, y_km, head
-    at: Annotated[dict[str, tuple[float, float]], Field(min_length=1)] | None = None  # in the truth
+    """Heads at points, which are read bilinearly between cell centres."""
+    file: InputFile | None = None
+    """A table with `name`, `x_km`, `y_km` and `head`. Blank cells are skipped."""
+    at: Annotated[dict[str, tuple[float, float]], Field(min_length=1)] | None = None
+    """In place of a file: `[x, y]` in km of each point to observe in the truth."""
     error: Positive
+    """The errors' standard deviation."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

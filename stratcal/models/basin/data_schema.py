@@ -16,12 +16,20 @@ from stratcal.problem.schema import Count, InputFile, Positive, Section
 
 
 class Position(Section):
+    """One pair of these."""
+
     x_km: float | None = None
+    """To the east."""
     y_km: float | None = None
+    """To the north."""
     x_m: float | None = None
+    """To the east."""
     y_m: float | None = None
+    """To the north."""
     lon: float | None = None
+    """In decimal degrees east."""
     lat: float | None = None
+    """In decimal degrees north."""
 
     @model_validator(mode="after")
     def _is_one_pair(self) -> Self:
@@ -41,20 +49,30 @@ class Sites(Section):
     """Where predictions are wanted."""
 
     file: InputFile | None = None
+    """A table of names and positions; see files.md."""
     sheet: str | None = None
+    """Of a workbook, if several hold numbers."""
     coordinates: Coordinates | None = None
+    """The unit of the file's positions, if it states none or has two kinds."""
     at: dict[str, Position] = {}
-    lithologies: list[str] | None = None  # whose fractions are reported; all if left out
+    """Sites by name."""
+    lithologies: list[str] | None = None
+    """Those whose fractions are reported; all if left out."""
 
 
 class MapData(MapFile, ErrorSettings):
-    """Without a file, the values come from the synthetic truth."""
+    """Cells without a value are left out. Without a file, the values come from the truth."""
 
     kind: Literal["map"]
+    """A map, such as one from seismic data."""
     quantity: Literal["thickness", "elevation"]
+    """The thickness of the whole pile, or the final elevation."""
     error: Positive
-    every: Count = 1  # take every nth cell each way
+    """The errors' standard deviation, in m."""
+    every: Count = 1
+    """Takes every nth cell each way."""
     correlation_km: Positive | None = None
+    """The errors' correlation length."""
 
     def places(self, outputs: list[Output]) -> Floats | None:
         length = self.correlation_km
@@ -62,15 +80,27 @@ class MapData(MapFile, ErrorSettings):
 
 
 class WellData(WellFile, ErrorSettings):
+    """See files.md."""
+
     kind: Literal["wells"]
-    sites: list[str] | None = None  # observed in the synthetic truth
+    """Dated intervals in wells."""
+    sites: list[str] | None = None
+    """In place of a file: the sites to observe in the truth."""
     thickness_error: Positive
+    """A standard deviation, in m."""
     fraction_error: Positive
-    water_depth_error: Positive | None = None  # with it, the file's water depths are fitted
+    """A standard deviation, as a fraction."""
+    water_depth_error: Positive | None = None
+    """In m. With it, each interval's range of water depth is fitted."""
     correlation_my: Positive | None = None
+    """The errors' correlation length, between the mid-ages of one well's intervals."""
     lithologies: list[str] | None = None
-    hiatus_m: Annotated[float, Field(ge=0)] = 1  # an interval this thin has no fractions to fit
+    """The fractions to fit; all in the file if left out."""
+    hiatus_m: Annotated[float, Field(ge=0)] = 1
+    """An interval no thicker than this has no fractions to fit."""
     deepest_row: Literal["dated", "total_depth"] | None = None
+    """`"total_depth"` leaves out each well's deepest row, and `"dated"` fits it. Asked for when it
+    matters."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

@@ -13,7 +13,9 @@ Quantity = Literal["thickness", "net_sand"]
 
 
 class MapSettings(Section):
-    net_sand: list[str] | None = None  # the lithologies that count; "sand" if left out
+    net_sand: list[str] | None = None
+    """The lithologies whose thicknesses add up to net sand; if left out, `sand`, if the model has
+    it. With none, there are no net sand maps."""
 
     def sands(self, model: BasinSettings) -> list[str]:
         listed = ["sand"] if self.net_sand is None else self.net_sand
@@ -21,10 +23,17 @@ class MapSettings(Section):
 
 
 class Decision(Section):
+    """See decisions.md."""
+
     quantity: Quantity = "thickness"
-    ages: tuple[float, float] | None = None  # older and younger; the whole column if left out
+    """What is predicted."""
+    ages: tuple[float, float] | None = None
+    """`[older, younger]` in Ma; the whole column if left out. Each is an edge of `model.intervals`
+    (of `model.ages`, without those) or an end of the column."""
     threshold_m: Annotated[float, Field(ge=0)] | None = None
-    site: str | None = None  # where the prediction is; the mean over the map if left out
+    """Maps the share of members that have more than this."""
+    site: str | None = None
+    """The site or well at which the prediction is wanted; the mean over the map if left out."""
 
     def span(self, model: BasinSettings) -> tuple[float, float]:
         return self.ages or (model.ages[0], model.ages[-1])

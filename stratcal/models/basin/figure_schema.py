@@ -35,14 +35,19 @@ Route = Annotated[list[SiteOrPoint], Field(max_length=200), AfterValidator(_at_l
 
 
 class FigureSettings(Section):
+    """See outputs.md."""
+
     sections: Annotated[dict[str, Route], Field(max_length=MOST_SECTIONS)] = {}
+    """Lines by name, each through two or more sites, wells and `[x, y]` points in km."""
 
 
 class Range(Section):
     """Both ends belong to it."""
 
     min: float | None = None
+    """The least value."""
     max: float | None = None
+    """The greatest value."""
 
     @model_validator(mode="before")
     @classmethod
@@ -60,13 +65,20 @@ class Range(Section):
 
 class Share(Range):
     min: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The least fraction."""
     max: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The greatest fraction."""
 
 
 class Facies(Section):
-    water_depth_m: Range | None = None  # negative on land
+    """See outputs.md."""
+
+    water_depth_m: Range | None = None
+    """Negative on land."""
     fractions: dict[str, Share] = {}
+    """A range for any of the lithologies."""
     colour: Annotated[str, AfterValidator(_hexadecimal)] | None = None
+    """Such as `"#f7d44a"`."""
 
 
 FaciesRules = Annotated[dict[str, Facies], Field(max_length=MOST_FACIES)]
