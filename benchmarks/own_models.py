@@ -97,9 +97,7 @@ def main(folder):
     for name, config, sizes, sets in cases:
         for members in sizes:
             whole, bare = overhead(folder, config, members, *sets)
-            print(
-                f"{name}, {members:,} runs: adds {1e6 * (whole - bare):,.1f} us to {1e6 * bare:,.1f}"
-            )
+            print(f"{name}, {members:,} runs: {1e6 * bare:,.1f} us + {1e6 * (whole - bare):,.1f}")
 
 
 if __name__ == "__main__":

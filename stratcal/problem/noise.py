@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import gammaln, logsumexp
+from scipy.special import gammaln
 
 from stratcal.arrays import Floats, Ints
 
@@ -65,7 +65,7 @@ class Noise:
         residuals = np.copysign(np.sqrt(squares), scores) if self.tails else scores
         if not self.unknown_size:
             return residuals
-        total = -2 * (logsumexp(self.size_odds(scores), axis=-1) - self._log_height)
+        total = -2 * (_log_sum(self.size_odds(scores)) - self._log_height)
         return (
             residuals * np.sqrt(np.maximum(total, 0) / (squares.sum(axis=-1) + 1e-300))[..., None]
         )
@@ -100,9 +100,15 @@ class Noise:
             normal = normal * SIZES[lots.argmax(axis=-1, keepdims=True)]
         return self.correlate(normal)
 
-    @property
+    @cached_property
     def _log_height(self) -> float:
-        return logsumexp(-self.data.size * np.log(SIZES))
+        return float(_log_sum(-self.data.size * np.log(SIZES)))
 
     def _squares(self, scores: Floats) -> Floats:
         return (self.tails + 1) * np.log1p(scores**2 / self.tails) if self.tails else scores**2
+
+
+def _log_sum(logs: Floats) -> Floats:
+    """Along the last axis. Chains call it at every step, and SciPy's takes ten times as long."""
+    top = logs.max(axis=-1, keepdims=True)
+    return top[..., 0] + np.log(np.exp(logs - top).sum(axis=-1))

@@ -6,6 +6,7 @@ import pytest
 from stratcal.errors import InputError
 from stratcal.methods.mcmc.chains import Target
 from stratcal.methods.mcmc.local import LocalWorkers
+from stratcal.methods.mcmc.tempering import sampler
 from stratcal.methods.mcmc.tempering.emulator import Emulator
 from stratcal.methods.mcmc.tempering.islands import next_power, resample
 from stratcal.methods.mcmc.tempering.sampler import Tempering
@@ -61,9 +62,10 @@ def test_a_gap_between_islands_does_not_slow_the_rise_in_power():
     assert 0.12 < next_power(0.1, level) < 0.2
 
 
-def test_a_wrong_emulator_slows_the_chains_but_does_not_bias_them():
+def test_a_wrong_emulator_slows_the_chains_but_does_not_bias_them(monkeypatch):
     class Misled:
         def warm_up(self, workers):
+            monkeypatch.setattr(sampler, "_mixes_plainly", lambda *_: False)
             tuned = Tempering(chains=16).warm_up(workers)
             wrong = Emulator(0.7 * tuned.proposal.emulator.plane + 0.1, ())
             return replace(tuned, proposal=replace(tuned.proposal, emulator=wrong))
