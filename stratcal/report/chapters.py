@@ -19,7 +19,7 @@ from stratcal.report import (
     surrogate,
     verdict,
 )
-from stratcal.report.checks import checks
+from stratcal.report.checks import alarms, notes
 from stratcal.report.content import Blocks
 from stratcal.report.facies_maps import facies_maps
 from stratcal.report.failures import failed_runs
@@ -69,10 +69,11 @@ SURROGATE: Chapters = {
 
 
 def _own_chapters(results: Results) -> Chapters:
-    opening = [ensemble.unconverged, verdict.warnings, own.overview, own.estimates, checks, misfits]
+    opening = [ensemble.unconverged, verdict.warnings, own.overview, alarms, own.estimates, notes]
+    fitting = misfits, failed_runs
     *figures, table = (CHAINS if results.by_chains else ENSEMBLE)["Parameters"]
     chapters: Chapters = {
-        "Summary": [*opening, own.predictions, own.coverage, bands.band_contents, failed_runs],
+        "Summary": [*opening, own.predictions, own.coverage, bands.band_contents, *fitting],
         "Fit and predictions": [series, single_numbers, residuals],
         "Parameters": [*figures, pairs, table],
         "Convergence": [ensemble.rounds, verdict.comparison, verdict.evidence]
@@ -89,10 +90,10 @@ def chapters_for(results: Results) -> Chapters:
         if results.is_basin
         else (forecast.overview, [forecast.forecast], AQUIFER)
     )
-    opening = [ensemble.unconverged, verdict.warnings, overview, checks, bands.band_contents]
+    opening = [ensemble.unconverged, verdict.warnings, overview, alarms, bands.band_contents]
     costs = [ensemble.rounds, failed_runs, verdict.evidence, verdict.comparison]
     return (
-        {"Summary": [*opening, *answer, misfits, *costs], "Decisions": decisions.PARTS}
+        {"Summary": [*opening, *answer, notes, misfits, *costs], "Decisions": decisions.PARTS}
         | model
         | (CHAINS if results.by_chains else ENSEMBLE)
         | (SURROGATE if results.has_surrogate else {})

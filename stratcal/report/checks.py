@@ -15,10 +15,13 @@ NOTES = (
 )
 
 
-def checks(results: Results) -> Blocks:
+def alarms(results: Results) -> Blocks:
     warnings = [block for check in WARNINGS for block in check(results)]
     passed = ["the prior reaches the data"] * results.has_prior_range
     passed += ["the errors explain the misfit", "no parameter is pressed against a bound"]
     yield from warnings or [Paragraph(f"The fit passes its checks: {listing(passed)}.", "good")]
+
+
+def notes(results: Results) -> Blocks:
     for note in NOTES:
         yield from note(results)

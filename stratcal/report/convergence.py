@@ -23,6 +23,8 @@ def sampler_keys(results: Results) -> list[Key]:
 
 
 def by_iteration(results: Results) -> Blocks:
+    if all(one["iteration"].size == 1 for one in results.compared) and results.is_own:
+        return  # the table of samplers has the one check
     targets = results.config["stopping"]
     yield Plate(
         "Convergence by iteration",

@@ -67,7 +67,7 @@ def reach(results: Results) -> Blocks:
 
 def misfit(results: Results) -> Blocks:
     everything, causes = fits(results), defaultdict(list)
-    for fit in everything:
+    for fit in sorted(everything, key=lambda fit: -fit.ratio):
         if cause := _cause(results, fit, FALSE_ALARMS / len(everything)):
             causes[cause].append(f"{fit.name} ({fit.times} times)")
     for cause, poor in causes.items():

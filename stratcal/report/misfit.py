@@ -9,7 +9,7 @@ from stratcal.report.fits import fits, rms, worst
 from stratcal.report.view import Results
 from stratcal.report.wording import labelled, number, quantity_name
 
-MOST_ROWS = 30
+MOST_ROWS = 20
 
 
 def misfits(results: Results) -> Blocks:

@@ -23,7 +23,15 @@ from stratcal.report.drawing import TRUTH_MARK, finish, named_rows, new_axes
 from stratcal.report.priors import best_known, bin_edges, in_prior, prior_in_words
 from stratcal.report.scales import scale
 from stratcal.report.view import Results
-from stratcal.report.wording import band_figures, capped, labelled, listing, span, unit_name
+from stratcal.report.wording import (
+    band_figures,
+    capped,
+    labelled,
+    listing,
+    shortened,
+    span,
+    unit_name,
+)
 
 MOST_BOXES, MOST_ROWS = 60, 500
 HISTOGRAMS, OWN_HISTOGRAMS = 4, 12
@@ -136,7 +144,8 @@ def _histogram(results: Results, parameter: Any) -> Panel:
         axes.axvline(value, color=MEDIAN, ls=style, lw=1)
     if results.has_truth:
         axes.axvline(parameter.truth, color=TRUTH, lw=2)
-    axes.set_xlabel(labelled(parameter.label, parameter.unit), size=8)
+    unit = labelled("", parameter.unit).strip()
+    axes.set_xlabel(f"{shortened(parameter.label)}\n{unit}", size=8)
     axes.set_ylabel("models (%)")
     axes.locator_params("y", nbins=4)
     scale(axes.xaxis, (edges[0], edges[-1]), parameter.is_log, ticks=3)

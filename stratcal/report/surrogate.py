@@ -14,7 +14,7 @@ from stratcal.report.view import WATER_DEPTH, Results, thinned
 from stratcal.report.wording import capped, labelled, point, shortened, span
 
 MOST_INPUTS, MOST_QUANTITIES, MOST_POINTS, MOST_EXAMPLES = 20, 9, 1000, 4
-MOST_COLUMNS = 12
+MOST_COLUMNS, FEW_POINTS = 12, 50
 CONSTANT = 1e-4  # m or fraction: an output that varies less has nothing to fit
 ROUNDING = 1e-7  # the same for a user's model, as a share of the output
 REDUCED = DISTINCT[1]
@@ -50,7 +50,10 @@ def control_errors(results: Results) -> Blocks:
         unit, axes = _unit(results, outputs.unit.iloc[0]), new_axes(2.65, 2.4, left=0.85)
         for quantity, rows in outputs.groupby("quantity", sort=False):
             rows = thinned(rows, MOST_POINTS)
-            axes.plot(rows.spread, rows.rmse, "o", ms=3, mew=0, alpha=0.7, color=colours[quantity])
+            size, colour = 3 if len(outputs) > FEW_POINTS else 6, colours[quantity]
+            axes.plot(
+                rows.spread, rows.rmse, "o", ms=size, mew=0, alpha=0.7, color=colour, clip_on=False
+            )
         ends = 0, 1.05 * outputs[["spread", "rmse"]].to_numpy().max()
         axes.plot(ends, ends, color=GREY, ls="--", lw=0.8)
         axes.set(xlabel=labelled("spread before calibration", unit, 44))

@@ -68,7 +68,7 @@ def with_unit(figure: str, unit: str) -> str:
 
 
 def unit_name(unit: str) -> str:
-    if unit in NO_UNIT:
+    if unit == "1":
         return "no unit"
     return re.sub(r"(?<=m)[23](?!\d)", lambda power: "²³"[int(power[0]) - 2], unit)
 

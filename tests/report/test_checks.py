@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 
 from stratcal.report import data_checks, parameter_checks
-from stratcal.report.checks import checks
+from stratcal.report.checks import alarms, notes
 from stratcal.report.view import Results
 from tests.report.campaigns import HOSTILE
 
@@ -46,8 +46,9 @@ def with_shares(page, shares):
 
 def test_a_sound_campaign_gets_one_reassuring_line(synthetic, refined):
     for page in (synthetic, refined):
-        tones = [block.tone for block in checks(Results(page.results))]
-        assert tones[0] == "good" and set(tones[1:]) == {"note"}
+        results = Results(page.results)
+        assert [block.tone for block in alarms(results)] == ["good"]
+        assert {block.tone for block in notes(results)} == {"note"}
     assert synthetic.text.index("The fit passes its checks") < synthetic.text.index("p05 is the")
 
 
@@ -78,11 +79,11 @@ def test_a_large_misfit_is_named_by_data_set_and_quantity(starved):
 
 def test_noise_on_few_data_seldom_fails_the_misfit_check(synthetic):
     tree, rng = synthetic.results.copy(deep=True), np.random.default_rng(0)
-    residuals, alarms = tree["observed_data/residual"].values, 0
+    residuals, raised = tree["observed_data/residual"].values, 0
     for _ in range(60):
         residuals[:] = rng.standard_normal(residuals.size)
-        alarms += bool(said(data_checks.misfit, tree))
-    assert alarms <= 2
+        raised += bool(said(data_checks.misfit, tree))
+    assert raised <= 2
 
 
 def test_an_unknown_size_is_reported_and_warned_of_only_beyond_its_limit(refined):

@@ -33,7 +33,7 @@ def series(results: Results) -> Blocks:
         "The bands are of the model's value, so the data scatter around them by their errors. A "
         "band can be thinner than its median's line, and the grey one can run off the panel."
         + left_out(len(curves), outputs.groupby(["quantity", "site"]).ngroups, "series"),
-        [_curve(results, curve, 4.5 if len(curves) <= 2 else 2.6) for curve in curves],
+        [_curve(results, curve, 4.5 if len(curves) <= 6 else 2.6) for curve in curves],
         [*KEYS, *[Key("truth", TRUTH, "dashes")] * results.has_truth],
     )
 
@@ -101,5 +101,6 @@ def _by_site(results: Results, outputs: pd.DataFrame, close_up: bool) -> Panel:
     axes.plot(outputs.truth, rows - 0.15, **TRUTH_MARK, mec="white", mew=0.5, ms=4.5)
     is_log = spans_decades(reach := _reach(outputs, data))
     scale(axes.xaxis, padded(reach, is_log, margin=0.1), is_log)
-    axes.set_xlabel(labelled("minus the median" if close_up else first.quantity, first.unit))
-    return finish(axes, first.quantity + ": close-up" * close_up)
+    has_sites = first.site != first.quantity
+    axes.set_xlabel(labelled("minus the median" if close_up else "value", first.unit))
+    return finish(axes, first.quantity + ": close-up" * close_up, show_title=has_sites)

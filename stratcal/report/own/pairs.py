@@ -33,7 +33,7 @@ def pairs(results: Results) -> Blocks:
         axes.plot(x.truth, y.truth, **TRUTH_MARK, mec="white", ms=7)
         for axis, one, values in zip((axes.xaxis, axes.yaxis), (x, y), dots, strict=True):
             is_log = one.is_log and not one.truth <= 0
-            scale(axis, padded([*values, one.truth], is_log), is_log, ticks=3)
+            scale(axis, padded([*values, one.truth], is_log), is_log)
             axis.set_label_text(labelled(one.label, one.unit, 30))
         axes.set_title(f"rank correlation {correlation:z.2f}")
         panels.append(finish(axes, f"{y.label} against {x.label}", show_title=False))
