@@ -63,14 +63,12 @@ def _tidy() -> None:
         if thread.is_alive():  # as Ctrl-C would in the main thread, so that no failure is stored
             interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
             interrupt(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Stopped))
-    processes._KEEPER.end()
+    processes.end_all()
     for thread in _computing:
         thread.join()
     _computing.clear()
-    while simulation._children:
-        if (child := simulation._children.popitem()[1])._process:
-            child._end()
-    code._loaded.clear()
+    simulation.end_children()
+    code.forget_loaded()
 
 
 class _Muted:

@@ -14,9 +14,8 @@ from stratcal.errors import InputError
 
 def latest_design(study: Study, folder: Path) -> pd.DataFrame:
     exchange = exchange_of(study, folder)
-    if not (designs := exchange._designs()):
+    if not (design := exchange.latest_design()):
         raise InputError(f"there is no design in {folder}; `run` writes one when it needs runs")
-    design = exchange._read(designs[-1][1])
     names = [name for name in (*exchange.model.names, *exchange.outputs) if name in design]
     columns = {name: design.numbers(name, blanks=True) for name in names}
     return pd.DataFrame(columns, pd.Index(design.text(RUN), name=RUN))

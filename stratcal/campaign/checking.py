@@ -11,7 +11,7 @@ from stratcal.campaign.devices import choose_device
 from stratcal.campaign.overwriting import check_outputs
 from stratcal.campaign.simulation import Simulation, joined
 from stratcal.campaign.study import Study
-from stratcal.errors import InputError
+from stratcal.errors import InputError, abridged
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.trial import trial_findings
 from stratcal.models.own.elsewhere import Elsewhere
@@ -45,6 +45,8 @@ def findings(study: Study, folder: Path) -> Iterator[str]:
         f"{study.path} is valid: {len(parameters)} parameters, {data} data, "
         f"{problem.predicted.size} predictions."
     )
+    if parameters:
+        yield f"The parameters are {abridged(parameters.names, 12)}."
     yield from problem.remarks
     if isinstance(model, Elsewhere):
         yield f"{_runs_needed(study, stages)}, which are made elsewhere."

@@ -8,8 +8,7 @@ from pathlib import Path
 from stratcal.campaign import failures as failed
 from stratcal.campaign.imported_runs import ImportedRunner
 from stratcal.campaign.importing import exchange_of
-from stratcal.campaign.options import Options
-from stratcal.campaign.options import prepare_work as _simulation
+from stratcal.campaign.options import Options, prepare_work
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.study import Study
 from stratcal.campaign.validation import Validation
@@ -85,7 +84,7 @@ def validate_campaign(
 def open_runner(
     job: Job, study: Study, folder: Path, options: Options, runs: str
 ) -> Iterator[Runner]:
-    work, config = _simulation(job, study, options.device, folder), study.config
+    work, config = prepare_work(job, study, options.device, folder), study.config
     ranks = f"{job.ranks} {work.device} rank{'s' * (job.ranks > 1)}"
     print(f"{config.title}: {runs} on {ranks}, kept in {folder}", flush=True)
     if job.ranks == 1 and (advice := advice_on_ranks()):

@@ -49,13 +49,15 @@ class Exchange:
                     found |= zip(kept["runs"].tolist(), own, strict=True)
         return found
 
+    def latest_design(self) -> Table | None:
+        return self._read(designs[-1][1]) if (designs := self._designs()) else None
+
     def write_design(self, values: Floats) -> Path:
         """No design is overwritten, since results for it may be on their way, or typed into it."""
         wanted = dict(zip(self.run_names(values), values.tolist(), strict=True))
-        designs = self._designs()
-        if designs and self._read(latest := designs[-1][1]).text(RUN) == list(wanted):
-            return latest
-        path = self.folder / f"design-{designs[-1][0] + 1 if designs else 1}.csv"
+        if (latest := self.latest_design()) and latest.text(RUN) == list(wanted):
+            return latest.path
+        path = self.folder / f"design-{_next_number(self._designs())}.csv"
         blank = [""] * len(self.outputs)
         rows = ((run, *member, *blank) for run, member in wanted.items())
         write_table(path, [RUN, *self.model.names, *self.outputs], rows)
@@ -75,8 +77,7 @@ class Exchange:
         is_done = np.any([[bool(cell) for cell in table.text(n)] for n in self.outputs], axis=0)
         if not is_done.any():
             raise InputError(f"{path}: the outputs' columns are empty; fill them in")
-        number = max((number for number, _ in self._imports()), default=0) + 1
-        with replacing(self.folder / IMPORTED / f"{number}.npz") as partial:
+        with replacing(self.folder / IMPORTED / f"{_next_number(self._imports())}.npz") as partial:
             kept = {"runs": np.array(runs)[is_done], "values": values[is_done]}
             np.savez(partial, format=FORMAT, columns=self.outputs, **kept)
         failed, empty = np.isnan(values[is_done]).any(axis=1).sum(), (~is_done).sum()
@@ -124,6 +125,10 @@ class Exchange:
 
     def _read(self, path: Path) -> Table:
         return read_table(path, [RUN, *self.model.names, *self.outputs], require_all=False)
+
+
+def _next_number(files: list[tuple[int, Path]]) -> int:
+    return files[-1][0] + 1 if files else 1
 
 
 def _numbered(folder: Path, pattern: str) -> list[tuple[int, Path]]:

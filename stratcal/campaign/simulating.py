@@ -48,14 +48,14 @@ def simulate_members(
     for line in failure_lines(runs.failures, len(values)):
         print(line)
     if table:
-        rows = (
-            found["outputs"] if isinstance(model, OwnModel) else found["outputs"].round(6)
-        ).tolist()
+        outputs = found["outputs"] if isinstance(model, OwnModel) else found["outputs"].round(6)
+        rows = outputs.tolist()
+        # A design goes back with the values that were really run, for `import` to compare.
         if labels := run_names(members, model.parameters) if members else []:
-            names, rows = (
-                [RUN, *names],
-                [[run, *row] for run, row in zip(labels, rows, strict=True)],
-            )
+            names = [RUN, *model.parameters.names, *names]
+            rows = [
+                [run, *v, *row] for run, v, row in zip(labels, values.tolist(), rows, strict=True)
+            ]
         write_table(table, names, rows)
     if netcdf:
         from stratcal.campaign.results import simulation_tree

@@ -68,6 +68,11 @@ class Simulation:
             return str(end)
 
 
+def end_children() -> None:
+    while _children:
+        _children.popitem()[1].close()
+
+
 def joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
     records = [part.results for part in parts if part.results]
     names = records[0] if records else ()

@@ -40,6 +40,10 @@ class Child:
         except _Crashed:  # perhaps killed from outside, along with the job
             return self._call(argument, seconds)
 
+    def close(self) -> None:
+        if self._process:
+            self._end()
+
     def _call(self, argument: Any, seconds: float) -> Any:
         if not self._process:
             self._start()

@@ -31,7 +31,7 @@ def campaign(configs, small, tmp_path, monkeypatch):
         study = load_study(configs / "showcase.toml", [*small, *settings])
         flaky = Flaky(model := study.problem.model, "raise", bar_at(model, share))
         study = replace(study, truth=model.parameters.median())
-        monkeypatch.setattr(commands, "_simulation", lambda *_: Simulation.of(flaky, "cpu"))
+        monkeypatch.setattr(commands, "prepare_work", lambda *_: Simulation.of(flaky, "cpu"))
         run_job(
             lambda job: commands.run_campaign(
                 job, study, tmp_path, commands.Options("cpu", None, retry, not retry)

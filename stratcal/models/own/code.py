@@ -84,6 +84,10 @@ class Code:
         return function
 
 
+def forget_loaded() -> None:
+    _loaded.clear()
+
+
 def _by_value(function: Callable[..., Any], sources: list[Path]) -> bytes:
     """A notebook's functions cannot be imported, and its modules may have changed on disk."""
     import cloudpickle

@@ -104,5 +104,5 @@ def _values(returned: Mapping[str, Any], series: Series, batch: tuple[int, ...])
             f"{f'{shape}, for ' + ' by '.join(filter(None, axes)) if shape else 'one number'}"
         )
     if isinstance(given, np.ma.MaskedArray):
-        array = given.astype(float).filled(np.nan)
+        array = np.ma.filled(given.astype(float), np.nan)
     return np.array(array, float).reshape(*batch, size)

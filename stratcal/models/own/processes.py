@@ -151,3 +151,8 @@ def _cause(
         if number
         else words
     )
+
+
+def end_all() -> None:
+    """Kills whatever is running."""
+    _KEEPER.end()
