@@ -12,7 +12,6 @@ from stratcal.report.content import Blocks, Paragraph
 from stratcal.report.fits import OUTLIER, Fit, fits, rms
 from stratcal.report.view import Results, beyond
 from stratcal.report.wording import (
-    band_figures,
     count,
     error_in,
     measure,
@@ -162,7 +161,5 @@ def _observed(results: Results, datum: Any) -> str:
 
 
 def _between(results: Results, low: float, high: float, unit: str) -> str:
-    ends = [measure(end, unit) for end in (low, high)]
-    if results.is_own:
-        ends = band_figures(low, low, high)[::2]
+    ends = (number(end, 5) if results.is_own else measure(end, unit) for end in (low, high))
     return with_unit(" to ".join(dict.fromkeys(ends)), unit)

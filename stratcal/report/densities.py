@@ -9,7 +9,7 @@ from stratcal.report.colours import PRIOR, TRUTH
 from stratcal.report.content import Blocks, Key, Panel, Plate, Table
 from stratcal.report.convergence import sampler_keys
 from stratcal.report.drawing import finish, new_axes
-from stratcal.report.parameters import CLOSE_UPS, MOST_ROWS, leading, left_out
+from stratcal.report.parameters import CLOSE_UPS, MOST_ROWS, TRADE_OFF, leading, left_out
 from stratcal.report.priors import bin_edges, in_prior, prior_in_words
 from stratcal.report.scales import scale
 from stratcal.report.view import Results
@@ -48,8 +48,7 @@ def posterior_table(results: Results) -> Blocks:
         )
     yield Table(
         f"The parameters, from “{lead.name}”",
-        "Parameters trade off against each other, so a model made of these medians need not fit "
-        "the data. ESS is the lesser of the bulk's and the tails'."
+        f"{TRADE_OFF} ESS is the lesser of the bulk's and the tails'."
         + capped(MOST_ROWS, len(results.parameters), "parameters"),
         ["Parameter", "Unit", "Prior", "p05", "p50", "p95"]
         + ["Truth"] * results.has_truth

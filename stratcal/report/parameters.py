@@ -35,6 +35,7 @@ from stratcal.report.wording import (
 
 MOST_BOXES, MOST_ROWS = 60, 500
 HISTOGRAMS, OWN_HISTOGRAMS = 4, 12
+TRADE_OFF = "Where parameters trade off, a model made of their medians need not fit the data."
 CLOSE_UPS = " Values in a small part of the prior are shown close up, and log priors on log axes."
 
 
@@ -110,10 +111,8 @@ def parameter_table(results: Results) -> Blocks:
     names_ages = results.calibrated.label.str.contains(r"_age\d").any()
     yield Table(
         "The calibrated parameters",
-        "The most influential come first. "
-        * results.has_surrogate
-        + "Parameters trade off against each other, so a model made of these medians need not fit "
-        "the data."
+        "The most influential come first. " * results.has_surrogate
+        + TRADE_OFF
         + (f" In names, {listing(ages)}." if ages and names_ages else "")
         + capped(MOST_ROWS, len(results.calibrated), "parameters"),
         [

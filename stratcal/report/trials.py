@@ -78,7 +78,7 @@ class Trials(Stored):
     @property
     def with_rivals(self) -> pd.DataFrame:
         """The rows that had enough wells to interpolate between."""
-        rows = self.rows
+        rows = self.rows.round(6)  # a spline through equal values errs by rounding alone
         return rows[rows.spline_rmse.notna()] if "spline_rmse" in rows else rows.head(0)
 
     @staticmethod

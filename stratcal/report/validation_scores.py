@@ -6,7 +6,7 @@ from stratcal.report.colours import BAND, GREY, INK, MEDIAN, PRIOR, TRUTH
 from stratcal.report.content import Blocks, Key, Plate, Table
 from stratcal.report.drawing import finish, named_rows, new_axes
 from stratcal.report.trials import HOLD, MOST_ROWS, NOMINAL, WEAK, Trials
-from stratcal.report.wording import capped, error_in
+from stratcal.report.wording import capped, error_in, number
 
 BINS, FEW_BINS, ENOUGH_VALUES = 10, 5, 50
 MOST_PANELS = 16
@@ -28,8 +28,8 @@ def summary_table(trials: Trials) -> Table:
                 f"{row['inside']:,} of {row['count']:,}",
                 f"{row['coverage']:.0%}",
                 f"±{row['margin']:.0%}",
-                f"{row['crps']:.2f}",
-                f"{row['prior_crps']:.2f}",
+                number(row["crps"], 2),
+                number(row["prior_crps"], 2),
                 error_in(row.get("rmse", np.nan), row["unit"]),
             ]
             for row in trials.shown_rows.to_dict("records")

@@ -10,7 +10,7 @@ from stratcal.report.scales import padded, scale, spans_decades
 from stratcal.report.trials import WHOLE, Trials
 from stratcal.report.validation_scores import MOST_PANELS
 from stratcal.report.view import thinned
-from stratcal.report.wording import ABSENT, capped, error_in, labelled, measure
+from stratcal.report.wording import ABSENT, capped, error_in, labelled, measure, number
 
 MOST_WELLS, MOST_POINTS = 200, 500
 
@@ -78,7 +78,7 @@ def by_well(trials: Trials) -> Blocks:
     for trial, own in list(values.groupby("trial"))[:MOST_WELLS]:
         crps, before = ((own[name] / own.spread).mean() for name in ("crps", "prior_crps"))
         row = [trials.trials.name[trial], f"{own.inside.sum():,} of {len(own):,}"]
-        row += [f"{crps:.2f}", f"{before:.2f}"]
+        row += [number(crps, 2), number(before, 2)]
         if trial in totals.index:
             one = totals.loc[trial]
             observed, median, low, high = (

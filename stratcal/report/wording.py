@@ -80,7 +80,7 @@ def labelled(name: str, unit: str, longest: int = LONGEST_LABEL) -> str:
 
 
 def point(axis: str, at: float, unit: str) -> str:
-    return f"{axis} {with_unit(compact(at), unit)}"
+    return f"{axis} = {with_unit(compact(at), unit)}"
 
 
 def quantity_name(quantity: str, unit: str) -> str:

@@ -114,7 +114,7 @@ def test_stuck_chains_are_described_in_words(stuck):
 def test_the_page_says_which_parameters_it_leaves_out(stuck, tmp_path, monkeypatch):
     monkeypatch.setattr(densities, "MOST_PANELS", 2)
     page = redrawn(stuck.results, tmp_path)
-    assert "Only the first 2 of 3 parameters are shown" in page.text
+    assert "These are the 2 most narrowed of 3 parameters" in page.text
     assert "theta2" in page.images and "theta3" not in page.images
 
 

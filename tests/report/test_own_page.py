@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from stratcal.report.own.choice import chosen
+from stratcal.report.priors import bin_edges
 from stratcal.report.view import Results
 from tests.report.own_campaigns import AWKWARD, LONE, MIXED, crowded
 
@@ -34,13 +35,16 @@ def test_estimates_come_first_with_units_ranges_and_narrowing(mixed):
 
 
 def test_only_outputs_without_data_are_listed_as_predictions(mixed):
-    assert mixed.row(f"flux at {AWKWARD}")[2] == "time 1000 s"
+    assert mixed.row(f"flux at {AWKWARD}")[2] == "time = 1000 s"
     assert {row[0] for row in mixed.rows if row[0].startswith("cost at")} == {"cost at C"}
 
 
 def test_decades_and_log_priors_get_log_axes(mixed):
     assert {"1", "100", "time (s)", "flux (mol/s)"} <= set(mixed.images["flux at far (no data)"])
-    assert list(Results(mixed.results).parameters.is_log) == [True, False, False]
+    results = Results(mixed.results)
+    rate, stock = (bin_edges(results, at, results.members(at)) for at in (0, 1))
+    for steps in (np.diff(np.log(rate)), np.diff(stock)):
+        np.testing.assert_allclose(steps, steps[0], rtol=1e-6)
 
 
 def test_names_stay_text_and_nothing_assumes_geology(mixed):

@@ -68,7 +68,7 @@ def test_coverage_counts_only_blind_values_that_can_vary(synthetic, tmp_path):
 
 def test_the_parameter_table_gives_prior_and_truth(synthetic):
     row = synthetic.row("supply")
-    assert row[1:4] + row[7:] == ["supply", "km³/My", "log-uniform, 20 to 80", "50"]
+    assert row[1:4] + row[7:] == ["supply", "km³/My", "log-uniform, 20 to 80", "50.0"]
 
 
 def test_sections_name_their_ages_and_wells(synthetic):

@@ -101,6 +101,6 @@ def _by_site(results: Results, outputs: pd.DataFrame, close_up: bool) -> Panel:
     axes.plot(outputs.truth, rows - 0.15, **TRUTH_MARK, mec="white", mew=0.5, ms=4.5)
     is_log = spans_decades(reach := _reach(outputs, data))
     scale(axes.xaxis, padded(reach, is_log, margin=0.1), is_log)
-    has_sites = first.site != first.quantity
+    has_sites = (outputs.site != outputs.quantity).any()
     axes.set_xlabel(labelled("minus the median" if close_up else "value", first.unit))
     return finish(axes, first.quantity + ": close-up" * close_up, show_title=has_sites)
