@@ -4,9 +4,7 @@ import threading
 from functools import cache, lru_cache
 from typing import Any
 
-import numba
 import numpy as np
-from numba.core.compiler import Compiler
 from numpy.typing import NDArray
 
 from stratcal.backends.kernel import NOTHING, Kernel
@@ -14,33 +12,11 @@ from stratcal.backends.kernel import NOTHING, Kernel
 CACHE_LINE = 64
 
 
-class SeparateRecords(Compiler):
-    """Promises that arguments do not overlap, without which few loops are vectorised."""
-
-    def define_pipelines(self) -> Any:
-        self.state.flags.noalias = True
-        return super().define_pipelines()
-
-
 @cache
 def compiled(kernel: Kernel) -> Any:
-    def jit(function: Any) -> Any:
-        is_entry = function.__code__ is kernel.entry.__code__
-        return numba.njit(
-            function,
-            cache=is_entry,
-            nogil=True,
-            pipeline_class=SeparateRecords,
-            error_model="numpy",
-            fastmath={"reassoc", "contract", "nsz", "nnan", "ninf"},
-            forceinline=not is_entry,
-            no_cpython_wrapper=not is_entry,
-            no_cfunc_wrapper=True,
-        )
+    from stratcal.backends.cpu_compiler import compile_entry  # imports numba
 
-    entry = kernel.build(jit, primitives={})
-    entry.compile(tuple(map(numba.from_dtype, kernel.records)))
-    return entry
+    return compile_entry(kernel)
 
 
 def run(kernel: Kernel, members: NDArray[Any], shared: NDArray[Any] = NOTHING) -> NDArray[Any]:

@@ -30,3 +30,8 @@ def barrier() -> None:
 def total(value: float) -> float:
     """The sum over the member's lanes, which every lane gets. It is also a barrier."""
     return double(value)
+
+
+def rolled(count: int) -> int:
+    """The same count, hidden from the compiler, for a loop that is not worth unrolling."""
+    return count

@@ -1,6 +1,6 @@
 """From a member's weights to the resistance of each cell."""
 
-from stratcal.backends.primitives import Record, double, real, team, total
+from stratcal.backends.primitives import Record, double, real, rolled, team, total
 
 WIDEST = real(24)  # ln k may lie this far from its usual level; float32 products then stay finite
 SQUARINGS, TAYLOR_TERMS = 6, 9
@@ -10,7 +10,7 @@ SHRINK = 0.5**SQUARINGS
 def expand_field(shared: Record, member: Record, work: Record) -> bool:
     """Leaves 1 / k in `work.field`, unless the field is too extreme."""
     lane, lanes = team()
-    for term in range(member.weights.size):
+    for term in range(rolled(member.weights.size)):
         weight = member.weights[term]
         for i in range(lane, work.field.size, lanes):
             work.field[i] += weight * shared.patterns[term, i]

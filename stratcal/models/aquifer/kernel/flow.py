@@ -1,6 +1,6 @@
 """The heads, by conjugate gradients in float32 that correct a solution held in float64."""
 
-from stratcal.backends.primitives import Record, at, barrier, double, real, team, total
+from stratcal.backends.primitives import Record, at, barrier, double, real, rolled, team, total
 from stratcal.models.aquifer.kernel.multigrid import cycle, outflow
 from stratcal.models.aquifer.kernel.network import level_of
 
@@ -12,7 +12,7 @@ DEEPEST_CUT = 1e-10  # of the imbalance in one round, beyond which float32 may u
 
 
 def solve_heads(shared: Record, work: Record) -> bool:
-    for _ in range(MOST_ROUNDS):
+    for _ in range(rolled(MOST_ROUNDS)):
         imbalance = find_imbalance(shared, work)
         # Rounding parts the iteration's own imbalance from the true one, so allow for a gap.
         if imbalance < 2 * tolerated(shared, work):
@@ -29,9 +29,9 @@ def discharge(shared: Record, work: Record, opening: int) -> float:
 
 def tolerated(shared: Record, work: Record) -> float:
     weakest, whole = 1e300, 0.0
-    for well in range(work.flow.size):
+    for well in range(rolled(work.flow.size)):
         flow = 0.0
-        for n in range(shared.opening_cell.size):
+        for n in range(rolled(shared.opening_cell.size)):
             if shared.opening_well[n] == well:
                 flow += discharge(shared, work, n)
         weakest, whole = min(weakest, flow), whole + flow
@@ -43,9 +43,9 @@ def find_imbalance(shared: Record, work: Record) -> float:
     lane, lanes = team()
     start, row, size = level_of(shared, 0)
     if lane == 0:
-        for n in range(shared.opening_cell.size):
+        for n in range(rolled(shared.opening_cell.size)):
             work.supply[shared.opening_cell[n]] = ZERO
-        for n in range(shared.opening_cell.size):
+        for n in range(rolled(shared.opening_cell.size)):
             if shared.opening_well[n] == work.flow.size:
                 work.supply[shared.opening_cell[n]] += work.opening[n]
     barrier()

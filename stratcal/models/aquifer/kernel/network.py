@@ -1,6 +1,6 @@
 """The conductances between cells, on the grid and on each coarser level of the multigrid."""
 
-from stratcal.backends.primitives import Record, at, barrier, real, team
+from stratcal.backends.primitives import Record, at, barrier, real, rolled, team
 
 ZERO, ONE, TWO = real(0), real(1), real(2)
 
@@ -30,7 +30,7 @@ def connect_cells(shared: Record, work: Record) -> None:
             work.north[at(start + j * row + i)] = TWO / pair
     barrier()
     if lane == 0:
-        for n in range(shared.opening_cell.size):
+        for n in range(rolled(shared.opening_cell.size)):
             cell, axis = shared.opening_cell[n], shared.opening_edge[n] % 2
             resistance = work.resistance[axis, (cell - start) // row * nx + (cell - start) % row]
             work.opening[n] = TWO * shared.opening_share[n] / resistance
@@ -39,14 +39,14 @@ def connect_cells(shared: Record, work: Record) -> None:
 
 def connect_levels(shared: Record, work: Record) -> None:
     lane, lanes = team()
-    for level in range(shared.levels.shape[0] - 1):
+    for level in range(rolled(shared.levels.shape[0] - 1)):
         merge_faces(shared, work, level)
         barrier()
     if lane == 0:
-        for n in range(shared.opening_cell.size):
+        for n in range(rolled(shared.opening_cell.size)):
             open_levels(shared, work, n)
     barrier()
-    for level in range(shared.levels.shape[0]):
+    for level in range(rolled(shared.levels.shape[0])):
         start, row, size = level_of(shared, level)
         for i in range(start + lane, start + size, lanes):
             whole = work.east[at(i)] + work.east[at(i - 1)] + work.leak[at(i)]
@@ -78,7 +78,7 @@ def open_levels(shared: Record, work: Record, opening: int) -> None:
         (shared.opening_cell[opening] - start) % row,
     )
     conductance = work.opening[opening]
-    for level in range(shared.levels.shape[0]):
+    for level in range(rolled(shared.levels.shape[0])):
         start, row, _ = level_of(shared, level)
         work.leak[start + j * row + i] += conductance
         wide, high = merged(shared, level)

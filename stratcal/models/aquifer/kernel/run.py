@@ -1,6 +1,6 @@
 """One member's run, from its weights to its curves and heads."""
 
-from stratcal.backends.primitives import Record, barrier, team
+from stratcal.backends.primitives import Record, barrier, rolled, team
 from stratcal.models.aquifer.kernel.field import expand_field
 from stratcal.models.aquifer.kernel.flow import solve_heads
 from stratcal.models.aquifer.kernel.network import connect_cells, connect_levels
@@ -23,7 +23,7 @@ def simulate(shared: Record, member: Record, work: Record, result: Record) -> No
     for tube in range(lane, work.edges.size, lanes):
         work.edges[tube] = tube
     integrate_fluxes(shared, work)
-    for well in range(work.flow.size):
+    for well in range(rolled(work.flow.size)):
         measure_tubes(shared, work, well)
         read_curve(shared, work, result, well)
     read_heads(shared, work, result)

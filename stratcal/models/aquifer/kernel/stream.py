@@ -1,6 +1,6 @@
 """The stream function at the cells' corners: its contours are the streamlines."""
 
-from stratcal.backends.primitives import Record, at, barrier, team
+from stratcal.backends.primitives import Record, at, barrier, rolled, team
 from stratcal.models.aquifer.kernel.flow import discharge
 from stratcal.models.aquifer.kernel.network import level_of
 
@@ -30,7 +30,7 @@ def follow_boundary(shared: Record, work: Record) -> None:
     level = 0.0
     for well in range(work.flow.size):
         work.lowest[well] = 1e300
-    for n in range(shared.opening_cell.size):
+    for n in range(rolled(shared.opening_cell.size)):
         flux, well, edge = (
             discharge(shared, work, n),
             shared.opening_well[n],

@@ -4,7 +4,7 @@ A block is a network of conductances. Its cells are eliminated one by one until 
 the outlet are left, which needs no subtraction and so is exact to rounding at any contrast.
 """
 
-from stratcal.backends.primitives import Record, at, real, team
+from stratcal.backends.primitives import Record, at, real, rolled, team
 
 ZERO, ONE, TWO = real(0), real(1), real(2)
 
@@ -13,14 +13,14 @@ def upscale(shared: Record, work: Record) -> None:
     """`work.field` holds the first cell of every block, then the second, and so on."""
     lane, lanes = team()
     blocks = work.resistance.shape[1]
-    for axis in range(2):
+    for axis in range(rolled(2)):
         if work.field.size == blocks:
             for b in range(lane, blocks, lanes):
                 work.resistance[axis, b] = work.field[b] * shared.aspect[axis]
         else:
             link_cells(shared, work)
             open_sides(shared, work, axis)
-            for cell in range(work.link.shape[0]):
+            for cell in range(rolled(work.link.shape[0])):
                 eliminate(work, cell, axis)
             for b in range(lane, blocks, lanes):
                 work.resistance[axis, b] = ONE / work.resistance[axis, b]
@@ -30,8 +30,8 @@ def link_cells(shared: Record, work: Record) -> None:
     """`link[cell, k]` joins a cell to the one `k + 1` later."""
     lane, lanes = team()
     cells, width, blocks = work.link.shape
-    for cell in range(cells):
-        for k in range(width):
+    for cell in range(rolled(cells)):
+        for k in range(rolled(width)):
             east = k == 0 and cell % width < width - 1
             north = k == width - 1 and cell + width < cells
             factor = TWO / shared.aspect[0 if east else 1] if east or north else ZERO
@@ -44,7 +44,7 @@ def link_cells(shared: Record, work: Record) -> None:
 def open_sides(shared: Record, work: Record, axis: int) -> None:
     lane, lanes = team()
     cells, width, blocks = work.link.shape
-    for cell in range(cells):
+    for cell in range(rolled(cells)):
         place, last = (
             (cell % width, width - 1) if axis == 0 else (cell // width, cells // width - 1)
         )
