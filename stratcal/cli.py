@@ -140,8 +140,9 @@ def simulate(
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
-    folder = out or _default_folder(config)
+    folder = _folder(config, out)
     netcdf = folder / "simulation.nc" if out or not table else None
+    members, table = (path and path.absolute() for path in (members, table))
 
     def lead(job: "Job") -> int:
         study, options = load_study(config, overrides or ()), Options(device, draw=draw)
@@ -158,8 +159,7 @@ def check(config: Config, out: Out = None, overrides: Overrides = None, draw: Dr
     from stratcal.campaign.checking import draw_inputs, findings
     from stratcal.campaign.study import load_study
 
-    study = load_study(config, overrides or ())
-    folder = out or _default_folder(config)
+    folder, study = _folder(config, out), load_study(config, overrides or ())
     # First, since the page may explain why the trial runs fail.
     if draw and (page := draw_inputs(study, folder)):
         print(f"Inputs: {page}", flush=True)
@@ -181,7 +181,7 @@ def import_runs(
     from stratcal.campaign.study import load_study
 
     study = load_study(config, overrides or ())
-    for line in import_results(study, out or _default_folder(config), tables):
+    for line in import_results(study, _folder(config, out), tables):
         print(line, flush=True)
 
 
@@ -279,14 +279,15 @@ def _resumable(
 
     def lead(job: "Job") -> int:
         deadline = None if time_limit is None else started + _seconds(time_limit)
-        study, folder = load_study(config, overrides or ()), out or _default_folder(config)
+        folder, study = _folder(config, out), load_study(config, overrides or ())
         return act(job, study, folder, Options(device, deadline, retry_failed, draw))
 
     raise typer.Exit(run_job(lead, use_gpu=device != "cpu"))
 
 
-def _default_folder(config: Path) -> Path:
-    return Path("runs") / config.stem
+def _folder(config: Path, out: Path | None) -> Path:
+    """Absolute, since a user's function may change the working folder."""
+    return (out or Path("runs") / config.stem).absolute()
 
 
 def _seconds(limit: str) -> int:

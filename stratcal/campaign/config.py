@@ -49,7 +49,9 @@ def config_of(table: Table, path: Path) -> Config:
     if kind not in KINDS:
         choices = ", ".join(f'"{name}"' for name in KINDS)
         raise InputError(f"{path}: model.kind: give a [model] table whose kind is one of {choices}")
-    context = {"data": Path(str(table["data"])).expanduser()}
+    data = Path(str(table["data"])).expanduser()
+    # A user's function may change the working folder as it loads.
+    context = {"data": data.absolute() if kind == "function" else data}
     while True:
         try:
             return KINDS[kind].model_validate(table, context=context)

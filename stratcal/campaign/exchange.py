@@ -58,9 +58,9 @@ class Exchange:
         if (latest := self.latest_design()) and latest.text(RUN) == list(wanted):
             return latest.path
         path = self.folder / f"design-{_next_number(self._designs())}.csv"
-        blank = [""] * len(self.outputs)
-        rows = ((run, *member, *blank) for run, member in wanted.items())
-        write_table(path, [RUN, *self.model.names, *self.outputs], rows)
+        rest = [*self.model.fixed.values(), *[""] * len(self.outputs)]
+        rows = ((run, *member, *rest) for run, member in wanted.items())
+        write_table(path, [RUN, *self.model.names, *self.model.fixed, *self.outputs], rows)
         return path
 
     def take(self, path: Path) -> str:

@@ -25,6 +25,7 @@ from stratcal.models.own.problem import elsewhere_problem, function_problem, pro
 from stratcal.models.own.schema import ElsewhereSettings, FunctionSettings, ProgramSettings
 from stratcal.problem.model import Problem
 
+FEW_PARAMETERS = 20
 SURROGATE_TABLES = {"screening", "surrogate", "refinement"}
 
 
@@ -79,6 +80,39 @@ class OwnConfig(Config):
     observations: dict[str, OwnData] = {}
     """The data sets to fit, by name."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_few_runs_by_default(cls, given: dict[str, Any]) -> dict[str, Any]:
+        tables = {name: table for name, table in given.items() if isinstance(table, dict)}
+        defaults = _thrifty_defaults(tables).items()
+        return given | {
+            name: table | tables.get(name, {})
+            for name, table in defaults
+            if name in tables or name not in given
+        }
+
+
+def _thrifty_defaults(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """With few parameters the data often leave a sliver of the prior, which only refining finds."""
+    parameters = given.get("model", {}).get("parameters")
+    count = (
+        sum(isinstance(p, dict) for p in parameters.values()) if isinstance(parameters, dict) else 0
+    )
+    calibration = given.get("calibration", {})
+    is_many = count > FEW_PARAMETERS and not given.keys() & SURROGATE_TABLES
+    method = str(calibration.get("method", "smoother" if is_many else "swarms")).lower()
+    if method == "smoother":
+        return {"calibration": {"method": method, "members": min(max(100, 2 * count), 500)}}
+    is_the_papers = calibration.get("misfit") == "ranges"
+    is_the_papers |= given.get("screening", {}).get("others") == "freeze"
+    runs = max(100, 5 * count)
+    return {
+        "screening": {"trajectories": 5},
+        "surrogate": {"runs": 2 * runs, "control_runs": 50},
+        "refinement": {"rounds": 0 if is_the_papers else 6, "runs": runs},
+        "calibration": {"members": 100},
+    }
+
 
 class FunctionConfig(OwnConfig):
     model: FunctionSettings
@@ -93,15 +127,6 @@ class FunctionConfig(OwnConfig):
 class ProgramConfig(OwnConfig):
     model: ProgramSettings
     """The program, its parameters and its files."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _smooths_by_default(cls, given: Any) -> Any:
-        """It needs the fewest runs."""
-        calibration = given.get("calibration", {})
-        if given.keys() & SURROGATE_TABLES or not isinstance(calibration, dict):
-            return given
-        return given | {"calibration": {"method": "smoother", "members": 100} | calibration}
 
     def problem(self) -> Problem:
         return program_problem(self.model, self.observations, self.data, self.failures.time_limit_s)

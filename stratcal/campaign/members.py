@@ -1,6 +1,6 @@
 """Tables with a column for each parameter and a row for each member."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +15,23 @@ RUN = "run"  # the column that names the members of a design
 
 
 def read_members(
-    path: Path, parameters: Parameters, *, strict: bool = True, outputs: Sequence[str] = ()
+    path: Path,
+    parameters: Parameters,
+    *,
+    strict: bool = True,
+    outputs: Sequence[str] = (),
+    fixed: Mapping[str, float] | None = None,
 ) -> Floats:
     """Values may lie outside their priors, but not outside what the model accepts.
 
-    Beside the parameters' columns may stand those of `outputs` or, unless `strict`, any.
+    Other columns may be those of `outputs` and `fixed` or, unless `strict`, any.
     """
     names = parameters.names
     if not names:
         raise InputError(f"{path}: the model has no parameters to set; give some number a prior")
     table = read_table(path, [*names, RUN], require_all=False)
     missing = [name for name in names if name not in table]
-    known = {*names, *LABELS, RUN, *outputs}
+    known = {*names, *LABELS, RUN, *outputs, *(fixed or ())}
     for column in table.columns if strict or missing else ():
         if column not in known:
             raise InputError(
@@ -37,6 +42,9 @@ def read_members(
             f"{path}: no column for {abridged(missing, 5)}; "
             f"give each of the {len(names)} parameters a column"
         )
+    for name, value in (fixed or {}).items():
+        if name in table and not np.allclose(table.numbers(name), value, rtol=1e-9, atol=0):
+            raise InputError(f"{path}: the config fixes {name} at {value:g}; make the two agree")
     values = np.column_stack([table.numbers(name) for name in names])
     for parameter, column in zip(parameters.items, values.T, strict=True):
         kind = parameter.quantity

@@ -38,7 +38,8 @@ def simulate_members(
     problem, model = study.problem, study.problem.model
     names, values = [problem.outputs[index].name for index in problem.tabled], study.typical_member
     if members:
-        values = read_members(members, model.parameters, outputs=names)
+        fixed = model.fixed if isinstance(model, OwnModel) else None
+        values = read_members(members, model.parameters, outputs=names, fixed=fixed)
     page = netcdf.with_suffix(".html") if netcdf and isinstance(model, Basin) else None
     inputs = filter(None, (study.path, members, *study.config.input_files()))
     check_outputs(filter(None, (table, netcdf, page)), inputs)

@@ -68,7 +68,7 @@ class Validation:
         )
         if len(wells) < 2:
             raise InputError(
-                f"{study.path}: leaving out a well takes two or more with measured values; "
+                f"{study.path}: leaving out a site takes two or more with measured values; "
                 "add --synthetic"
             )
         return Validation(study, wells)

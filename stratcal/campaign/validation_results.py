@@ -11,6 +11,7 @@ from stratcal.campaign.results import output_variables, root_group
 from stratcal.campaign.stages import groundwork_stages
 from stratcal.campaign.validation import Trial, Validation
 from stratcal.methods import interpolation, scores
+from stratcal.models.own.model import OwnModel
 from stratcal.problem.germs import stream
 from stratcal.problem.outputs import Output
 from stratcal.problem.variables import OWN, variable
@@ -61,7 +62,10 @@ def validation_groups(validation: Validation, trials: list[Trial]) -> dict[str, 
     whole = values.output_index.isin(problem.totals) & bool(validation.wells)
     is_datum = values.output_index.isin(problem.observations.likelihood.output)
     values["unit"] = [one.unit for one in outputs]
-    values["label"] = [_label(one, is_whole) for one, is_whole in zip(outputs, whole, strict=True)]
+    values["label"] = [
+        one.quantity if isinstance(problem.model, OwnModel) else _label(one, is_whole)
+        for one, is_whole in zip(outputs, whole, strict=True)
+    ]
     for _, wells in values[whole].groupby("label"):
         if len(wells) >= interpolation.FEWEST_WELLS:
             baselines = pd.DataFrame(_baselines(wells, outputs), wells.index)

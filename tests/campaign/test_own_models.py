@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -14,6 +15,7 @@ from scipy.optimize import least_squares
 
 from stratcal.campaign.examples import EXAMPLES, write_example
 from stratcal.campaign.study import load_study
+from stratcal.cli import app
 from stratcal.errors import InputError
 from stratcal.store.results import read_results
 
@@ -31,7 +33,7 @@ def test_an_example_is_complete_and_is_never_written_over(name, tmp_path):
 @pytest.mark.skipif(not (shutil.which("mf6") or os.environ.get("CI")), reason="needs mf6")
 def test_modflow_on_two_ranks_recovers_its_conductivities(stratcal, tmp_path):
     config = write_example("modflow", tmp_path)
-    stratcal("run", config, "--out", tmp_path / "out", ranks=2, sets=["calibration.members=50"])
+    stratcal("run", config, "--out", tmp_path / "out", ranks=2, sets=["refinement.runs=40"])
     results = read_results(tmp_path / "out")
     low, middle, high = np.percentile(results["calibration"].dataset["parameters"], [1, 50, 99], 0)
     truth = results["truth"].dataset["parameters"].values
@@ -122,3 +124,15 @@ def test_an_installation_without_mpi_completes_the_showcase(configs, tmp_path, o
     run("stratcal", "init", "showcase", "demo", **bare)
     assert "pip install mpich" in run("stratcal", "run", "demo/showcase.toml", **bare)
     assert (tmp_path / "runs/showcase/report.html").exists()
+
+
+def test_a_function_that_changes_the_working_folder_does_not_move_the_campaign(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    write_example("function", Path("mine"))
+    with Path("mine/function/theis.py").open("a") as source:
+        source.write("import os\nos.chdir(os.path.dirname(__file__))\n")
+    words = ["run", "mine/function.toml", "--no-report", "--set", "calibration.method=smoother"]
+    assert app(words, standalone_mode=False) == 0
+    assert (tmp_path / "runs/function/results.nc").exists()

@@ -3,7 +3,9 @@
 import inspect
 import pickle
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from stratcal.errors import InputError, JobFault, suggestion
 from stratcal.models.own import code_identity
 from stratcal.models.own.loading import load_function
 from stratcal.models.own.modules import is_own_module
+from stratcal.models.own.opened_files import data_among, noting_reads
 from stratcal.models.own.schema import FunctionSettings
 
 _loaded: dict[str, Callable[..., Any]] = {}  # by digest; a rank is sent the model for each stage
@@ -21,9 +24,11 @@ class Code:
         self._given: str | bytes | Callable[..., Any] = settings.function
         self._folder, self._depends_on = folder.absolute(), settings.depends_on
         self._is_lenient = settings.version is not None
-        given = settings.function
-        function = load_function(given, self._folder) if isinstance(given, str) else given
+        self._started, given, read = time.time(), settings.function, set[str]()
+        with noting_reads(read):
+            function = load_function(given, self._folder) if isinstance(given, str) else given
         self.identity = self._identify(given)
+        self._refuse_uncounted(read)
         self._function: Callable[..., Any] | None = function
         self.signature = inspect.signature(function)
 
@@ -46,6 +51,27 @@ class Code:
                 _loaded[self.identity.digest] = self._load()
             self._function = _loaded[self.identity.digest]
         return self._function
+
+    @contextmanager
+    def reading_only_what_counts(self) -> Iterator[None]:
+        read: set[str] = set()
+        try:
+            with noting_reads(read):
+                yield
+        finally:
+            if read:
+                self._refuse_uncounted(read)
+
+    def _refuse_uncounted(self, read: set[str]) -> None:
+        if self._depends_on is not None or self._is_lenient:
+            return
+        counted = {path.resolve() for path in self.identity.files}
+        for path in data_among(read, self._started):
+            if path.resolve() not in counted:
+                raise JobFault(
+                    f"model.function reads {path}, and an edit to that would go unnoticed; list "
+                    "the files or folders that it reads in model.depends_on"
+                )
 
     def takes(self, name: str) -> bool:
         return name in self.signature.parameters

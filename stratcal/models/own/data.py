@@ -78,7 +78,10 @@ class DataSet:
                     f"values: there are {np.size(own)} for {len(points)} points; give one for each"
                 )
             for point, value in zip(points, np.ravel(own).tolist(), strict=True):
-                yield Entry(site, point, value, given.error or math.nan, "values")
+                if math.isfinite(value) or given.is_synthetic:
+                    yield Entry(site, point, value, given.error or math.nan, "values")
+                elif math.isinf(value):
+                    raise InputError("values: one is infinite; mend it, or write nan for a gap")
 
 
 def _measured(name: str, given: OwnData, series: Sequence[Series]) -> list[Series]:

@@ -1,13 +1,15 @@
 """The `[observations]` tables of a user's own model."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from stratcal.arrays import Floats
 from stratcal.problem.observations import ErrorSettings, along_each_site
 from stratcal.problem.outputs import Output
 from stratcal.problem.schema import InputFile, Positive
+
+Value = Annotated[float, Field(allow_inf_nan=True)]  # NaN is a gap
 
 
 class OwnData(ErrorSettings):
@@ -21,7 +23,7 @@ class OwnData(ErrorSettings):
     """Of the values; if left out, the output's name, or `value`."""
     where: dict[str, float | str] = {}
     """Keeps the rows that have these values in these columns."""
-    values: float | list[float] | dict[str, float | list[float]] | None = None
+    values: Value | list[Value] | dict[str, Value | list[Value]] | None = None
     """In place of a file: a number or a series, or one for each site by name."""
     at: list[float] | None = None
     """The points of `values`, or of synthetic data; the output's own if left out."""

@@ -42,17 +42,22 @@ class DataTable:
         wanted += [name for names in self._wide.values() for name in names]
         self.table = table = read_table(given.file, wanted, require_all=False)
         self._conditions = {name: value for name, value in fixed.items() if name in table}
-        known = {table.name(n) for n in (*wanted, *self._conditions, "error") if n in table}
+        self._error = self._first(_with_unit("error", series.unit))
+        used = *wanted, *self._conditions, *filter(None, [self._error])
+        known = {table.name(name) for name in used if name in table}
         self._unused = [name for name in table.columns if name not in known]
 
     def entries(self) -> Iterator[Entry]:
         table, rows, errors = self.table, self._chosen_rows(), self._errors()
         label = self._first(SITE_COLUMNS) if self.sites else None
+        if not self.sites:
+            self._refuse_several_sites(rows)
         names: list[str | None] = list(table.text(label)) if label else [None] * len(table)
         points: list[float | None] = [None] * len(table)
         if self._axes:
             points = table.numbers(self._first(self._axes) or self._axes[0]).tolist()
             self._refuse_mixed_series(rows, names, np.array(points))
+            self._refuse_scattered_rows(rows, np.array(points))
         columns = self._columns_by_site() if self.sites and not label else {None: self._column()}
         for site, values in columns.items():
             for row in rows[~np.isnan(values[rows]) & (errors[rows] != math.inf)].tolist():
@@ -101,8 +106,33 @@ class DataTable:
                 )
         if not kept.all():
             chosen = " and ".join(f"{name} = {wanted}" for name, wanted in conditions.items())
-            self.remarks.append(f"Of {self.file}, the {kept.sum()} rows with {chosen} are used.")
+            self.remarks.append(
+                f"Of {self.file}, the {kept.sum()} of {kept.size} rows with {chosen} are used."
+            )
         return np.flatnonzero(kept)
+
+    def _refuse_several_sites(self, rows: Ints) -> None:
+        for name in filter(self.table.__contains__, SITE_COLUMNS):
+            if len({cell.casefold() for cell in np.array(self.table.text(name))[rows]}) > 1:
+                raise InputError(
+                    f"{self.file}: column '{name}' has several sites, and the output has none; "
+                    f'give it sites = [...], or choose one with where = {{ {name} = "..." }}'
+                )
+
+    def _refuse_scattered_rows(self, rows: Ints, points: Floats) -> None:
+        """In one series, a column with a fixed parameter's name is more likely a log of it."""
+        is_one_series, is_block = (np.diff(points) > 0).all(), (np.diff(rows) == 1).all()
+        for name in self._conditions.keys() - self.given.where.keys():
+            cells = set(self.table.text(name))
+            if (
+                is_one_series
+                and len(cells) > 1
+                and not (is_block and 3 * len(cells) <= points.size)
+            ):
+                raise InputError(
+                    f"{self.file}: column '{name}' varies, and the model fixes {name}; rename the "
+                    f"column to fit all rows, or choose some with where = {{ {name} = ... }}"
+                )
 
     def _refuse_mixed_series(self, rows: Ints, sites: list[str | None], points: Floats) -> None:
         """Several curves in one file, told apart by a column that the config does not mention."""
@@ -123,11 +153,13 @@ class DataTable:
         if "obsnme" in table and "weight" in table:
             with np.errstate(divide="ignore"):
                 weighed = 1 / table.numbers("weight", blanks=True)
+            if error:
+                self.remarks.append(f"The config's error replaces the weights of {self.file}.")
             return np.where(np.isinf(weighed), weighed, errors) if error else weighed
-        if "error" in table and error:
+        if self._error and error:
             self.remarks.append(f"The config's error replaces the column of {self.file}.")
-        elif "error" in table:
-            return table.numbers("error", blanks=True)
+        elif self._error:
+            return table.numbers(self._error, blanks=True)
         elif not error:
             raise InputError(f"add the error, in the config or as a column of {self.file}")
         return errors

@@ -1,6 +1,5 @@
 """A Python function as a model. It is given its parameters and its axes by name."""
 
-import math
 import traceback
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -15,6 +14,7 @@ from stratcal.backends.devices import Device
 from stratcal.errors import InputError, abridged, is_the_machines
 from stratcal.models.own.code import Code
 from stratcal.models.own.model import OwnModel
+from stratcal.models.own.returned import values_of
 from stratcal.models.own.schema import FunctionSettings
 from stratcal.models.own.series import Series
 
@@ -47,8 +47,12 @@ class Function(OwnModel):
         function = self.code.function
         if not len(values):
             return {"outputs": np.empty((0, self.width))}
-        if not self.batch:
+        with self.code.reading_only_what_counts():
+            if self.batch:
+                return self._batch(function, values, device)
             return self.one_by_one(partial(self._member, function), values)
+
+    def _batch(self, function: Any, values: Floats, device: Device) -> Arrays:
         count = len(values)
         # Were the batch as long as another axis, a transposed result would pass for a right one.
         while len(values) > 1 and any(len(values) in one.shape for one in self.series):
@@ -72,37 +76,15 @@ class Function(OwnModel):
                 raise
             raise InputError(f"{type(error).__name__}: {error}{self._place_of(error)}") from None
         if isinstance(returned, Mapping):
-            parts = [_values(returned, one, batch) for one in self.series]
+            parts = [values_of(returned.get(one.name), one, batch) for one in self.series]
             return np.concatenate(parts, axis=-1)
         if len(self.series) > 1:
             names = abridged([one.name for one in self.series])
             raise InputError(f"it returned a {type(returned).__name__}; return a dict of {names}")
-        return _values({self.series[0].name: returned}, self.series[0], batch)
+        return values_of(returned, self.series[0], batch)
 
     def _place_of(self, error: BaseException) -> str:
         """The last line of the user's own, which says more than one in a library."""
         frames = traceback.extract_tb(error.__traceback__)[1:]
         own = [frame for frame in frames if frame.filename == frames[0].filename]
         return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-
-
-def _values(returned: Mapping[str, Any], series: Series, batch: tuple[int, ...]) -> Floats:
-    if (given := returned.get(series.name)) is None:
-        raise InputError(
-            f"it returned nothing for '{series.name}'; return it, or remove the output"
-        )
-    array = gpu.to_host(given)
-    if array.dtype.kind not in "fiub":
-        raise InputError(f"it returned '{series.name}' as {array.dtype}; return real numbers")
-    shape, size = batch + series.shape, math.prod(series.shape)
-    # A map may come in its own shape, where only its size was declared.
-    is_flat = len(series.shape) < 2 and array.shape[: len(batch)] == batch
-    if array.shape != shape and not (is_flat and array.size == math.prod(shape)):
-        axes = ["members"] * len(batch) + ["sites"] * bool(series.sites) + [series.axis]
-        raise InputError(
-            f"it returned '{series.name}' in shape {array.shape}; return "
-            f"{f'{shape}, for ' + ' by '.join(filter(None, axes)) if shape else 'one number'}"
-        )
-    if isinstance(given, np.ma.MaskedArray):
-        array = np.ma.filled(given.astype(float), np.nan)
-    return np.array(array, float).reshape(*batch, size)

@@ -103,6 +103,8 @@ class Program(OwnModel):
             folder, tries = self._fresh_folder(run), tries + 1
             try:
                 outputs = self._try(folder, texts, environment)
+            except JobFault:
+                raise
             except InputError as error:
                 self.inputs.refuse_edits()
                 if tries > max(self.settings.retries, isinstance(error, _FromOutside)):
@@ -129,6 +131,7 @@ class Program(OwnModel):
                 raise (_FromOutside if ending.from_outside else InputError)(
                     fault + _last_words(log)
                 )
+        self.inputs.refuse_old_outputs(folder)
         try:
             return self.outputs.read(folder)
         except InputError as error:
@@ -165,10 +168,10 @@ class Program(OwnModel):
 
 
 def _text(name: str, value: float, width: int | None) -> str:
-    if isinstance(value, int) and len(str(value)) <= (width or 99):
-        return str(value)  # a count must not get a decimal point
+    if isinstance(value, int) and not width:
+        return str(value)  # it may be a count; in a field, Fortran would rescale it
     try:
-        return written(value, width)
+        return written(float(value), width)
     except ValueError:
         raise JobFault(
             f"model.templates: {name} = {value:g} does not fit in {width} characters; "

@@ -12,6 +12,7 @@ from stratcal.models.own.schema import ProgramSettings
 
 LOG = "run.log"
 MOST_FILES = 20_000
+SCRIPTS = (".py", ".sh", ".r", ".jl", ".m", ".pl", ".rb", ".js", ".jar", ".awk")
 SHELL_WORDS = ("<", ">", ">>", "2>", "2>&1", "|", "&&", ";")
 
 
@@ -30,14 +31,22 @@ class RunFolder:
             if PurePosixPath(name).parts[0] in self.links:
                 raise InputError(f"model.links: runs write {name}, so list it under files instead")
         self.sources = [path.absolute() for path in settings.files]
+        found = dict(pair for source in self.sources for pair in _contents(source))
         named = {
             str(PurePosixPath(word)): data / word
-            for words in settings.command
-            for word in words[1:]
-            if os.path.isfile(data / word)  # noqa: PTH113  (Path's raises for a long word)
+            for word in (*(w for words in settings.command for w in words[1:]), settings.stdin)
+            if word and os.path.isfile(data / word)  # noqa: PTH113  (Path's raises for a long word)
         }
-        inside = {n: p for n, p in named.items() if not (n.startswith("/") or ".." in n.split("/"))}
-        found = inside | dict(pair for source in self.sources for pair in _contents(source))
+        for name, path in named.items():
+            first = name.split("/")[0]
+            if name in found or name in written or first in ("", "..", *self.links):
+                continue
+            if name != settings.stdin and path.suffix.lower() not in SCRIPTS:
+                raise InputError(
+                    f"model.command: names {path}; list it in model.files if it is an input, "
+                    "and remove it if an earlier run wrote it"
+                )
+            found[name] = path
         # An output that lies among the inputs is never copied, so it cannot be read as new.
         self.copies = {
             name: path
@@ -78,7 +87,7 @@ class RunFolder:
             if source.is_dir():
                 (folder / name).mkdir(exist_ok=True)
             else:
-                shutil.copy(source, folder / name)
+                shutil.copy2(source, folder / name)
         for name, source in self.links.items():
             (folder / name).symlink_to(source)
         for name, template in self.templates.items():
@@ -94,6 +103,15 @@ class RunFolder:
         for path, stamp in self._stamps.items():
             if _stamp(path) != stamp:
                 raise JobFault(f"{path} changed while the job ran; give the command again")
+
+    def refuse_old_outputs(self, folder: Path) -> None:
+        """Were one command to fail quietly, the next would read the copy."""
+        for name, source in self.copies.items() if len(self.programs) > 1 else ():
+            if source in self._stamps and _stamp(folder / name) not in (self._stamps[source], None):
+                raise JobFault(
+                    f"model.files: runs write {name}, so {source} seems left from an earlier "
+                    "run; remove it, or have a first command copy it from another name"
+                )
 
     def _program(self, words: list[str], data: Path) -> Path:
         """Absolute, unless it lies in the run's folder."""

@@ -22,7 +22,17 @@ from stratcal.problem.schema import Count, InputFile, InputPath, Section
 
 MOST_PARAMETERS = 5000
 # Dimensions of results.nc, and columns that stand beside the parameters' in tables.
-RESERVED = ("chain", "draw", "member", "parameter", "output", "run", "failed_in", "reason")
+RESERVED = (
+    "chain",
+    "draw",
+    "member",
+    "percentile",
+    "parameter",
+    "output",
+    "run",
+    "failed_in",
+    "reason",
+)
 
 
 def _usable_name(name: str) -> str:

@@ -34,7 +34,7 @@ def test_wide_long_and_untidy_tables_give_the_same_data(study, table):
 
 
 def test_values_can_stand_in_the_config(study):
-    given = "values = { B = [7, 8] }\nat = [0.3, 5]\nerror = 1"
+    given = "values = { B = [7, nan, 8] }\nat = [0.3, 1, 5]\nerror = 1"
     assert data_of(study(CONFIG + given)) == {"head_B_0.3": 7, "head_B_5": 8}
 
 
@@ -58,3 +58,15 @@ def test_errors_can_be_a_column(study):
 def test_a_table_that_does_not_match_names_the_place(study, table, message):
     with pytest.raises(InputError, match=f"observations.head: .*{message}"):
         study(CONFIG + FILE, heads_csv=table)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("well,time,head\nW1,1,3\nW2,2,5\n", "several sites, and the output has none"),
+        ("time,head,depth\n1,3,11\n2,4,11.2\n3,5,11\n", "column 'depth' varies"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(study, table, message):
+    with pytest.raises(InputError, match=message):
+        study(CONFIG + FILE, ["model.outputs.head.sites=[]"], heads_csv=table)

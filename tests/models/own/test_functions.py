@@ -92,3 +92,25 @@ def test_a_batch_can_lie_on_the_gpu(study, monkeypatch):
     assert choose_device(simulation.model, "auto", has_gpu=True) == "cuda"
     with pytest.raises(InputError, match="needs CuPy and a GPU"):
         choose_device(simulation.model, "auto", has_gpu=False)
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        "pd.DataFrame({'W10': 2 * t, 'W2': t}, t)[::-1]",
+        "pd.DataFrame([2 * t, 0 * t, t], ['w10', 'other', 'w2'], t)",
+        "xr.DataArray([2 * t, t], {'well': ['W10', 'W2'], 't': t}).T",
+    ],
+)
+def test_labels_are_heeded(study, returned):
+    source = "import pandas as pd, xarray as xr\n" + MEMBER.replace("offset + slope * t", returned)
+    sets = 'model.outputs.y.sites=["W2","W10"]', "model.outputs.y.at=[1,5]"
+    assert work(study, source, *sets)(SLOPES[:1]).results["outputs"].tolist() == [[1, 5, 2, 10]]
+
+
+def test_a_file_with_a_computed_name_must_be_listed(study, tmp_path):
+    (tmp_path / "10.txt").write_text("3")
+    source = MEMBER.replace("offset +", "float(open(f'{__file__[:-7]}{offset}.txt').read()) +")
+    with pytest.raises(JobFault, match=r"reads .*10\.txt.*model\.depends_on"):
+        work(study, source)(SLOPES)
+    assert work(study, source, 'model.depends_on=["10.txt"]')(SLOPES).results["outputs"][0, 0] == 3

@@ -175,3 +175,18 @@ def test_an_edit_during_the_job_stops_it(work, tmp_path):
 def test_a_bad_config_is_refused_before_any_run(work, setting, remedy):
     with pytest.raises(InputError, match=remedy):
         work(ECHO, setting)
+
+
+def test_a_file_that_one_command_leaves_for_the_next_is_never_copied_in(work, tmp_path):
+    commands = 'model.command=[["./sim.sh"], ["cp", "raw.txt", "out.csv"]]'
+    script, old = "echo y > raw.txt; cat in.txt >> raw.txt", {"raw_txt": "y\n7\n"}
+    with pytest.raises(InputError, match="remove it if an earlier run wrote it"):
+        work(script, commands, **old)
+    with pytest.raises(JobFault, match="seems left from an earlier run"):
+        work(script, commands, 'model.files=["raw.txt"]')(np.ones((1, 1)) / 3)
+
+
+def test_a_whole_number_has_a_point_only_in_a_field(work):
+    sets = "model.parameters.count=8", "model.parameters.rate=800"
+    script = "grep -q '^8 *800\\.' in.txt && printf 'y\\n1\\n' > out.csv"
+    assert outputs(work(script, *sets, in_tpl="{{ count }} {{ rate:8 }} {{ k }}\n"), 1.0) == [[1]]
