@@ -57,7 +57,10 @@ class BasinConfig(Config):
 
 def _tempering_by_default(given: dict[str, Any]) -> dict[str, Any]:
     has_a_method = given.keys() & {"calibration", *SURROGATE_TABLES}
-    return {"samplers": {} if has_a_method else {"tempering": {"method": "tempering"}}} | given
+    settings: dict[str, Any] = {"method": "tempering"}
+    if given["model"].get("batch") is True and given["model"].get("arrays", "numpy") == "numpy":
+        settings |= {"batch": 250, "chains": 32}  # or Python's cost for a step would be most of it
+    return {"samplers": {} if has_a_method else {"tempering": settings}} | given
 
 
 class AquiferConfig(Config):

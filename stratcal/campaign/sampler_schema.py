@@ -29,6 +29,8 @@ class TemperingSettings(Section):
     """In each group."""
     particles: Annotated[Count, Field(le=10_000)] = Tempering.particles
     """On each island."""
+    batch: Annotated[Count, Field(le=10_000)] = Tempering.batch
+    """Particles that move together. Larger batches cost less, and keep fewer ranks busy."""
     polishing: Annotated[Whole, Field(le=100)] = Tempering.polishing
     """The most rounds that refine the emulator on the posterior."""
 

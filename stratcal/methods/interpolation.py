@@ -3,9 +3,7 @@
 from itertools import product
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
-from scipy.spatial.distance import cdist
-from scipy.stats import norm
+import scipy
 
 from stratcal.arrays import Floats
 
@@ -17,7 +15,8 @@ NUGGETS = np.r_[1e-6, np.geomspace(0.002, 4, 20)]  # of the sill
 def thin_plate_spline(places: Floats, values: Floats, at: Floats) -> float:
     """NaN if the wells lie on a line, or two in one place."""
     try:
-        return float(RBFInterpolator(places, values, kernel="thin_plate_spline")(at[None])[0])
+        spline = scipy.interpolate.RBFInterpolator(places, values, kernel="thin_plate_spline")
+        return float(spline(at[None])[0])
     except np.linalg.LinAlgError:
         return np.nan
 
@@ -27,7 +26,8 @@ def kriging(places: Floats, values: Floats, at: Floats) -> Floats:
 
     The covariance is exponential, with the length and nugget of greatest restricted likelihood.
     """
-    apart, away, count = cdist(places, places), cdist(at[None], places)[0], len(values)
+    apart, away = (np.linalg.norm(places - one, axis=-1) for one in (places[:, None], at))
+    count = len(values)
     fits = []
     for length, nugget in product(LENGTHS * max(apart.max(), 1e-9), NUGGETS):
         covariance = np.exp(-apart / length) + nugget * np.eye(count)
@@ -41,4 +41,4 @@ def kriging(places: Floats, values: Floats, at: Floats) -> Floats:
         doubt = 1 + nugget - near @ by_near + (1 - by_near.sum()) ** 2 / by_ones.sum()
         fits.append((deviance, mean + by_near @ (values - mean), np.sqrt(sill * doubt)))
     _, estimate, error = min(fits)
-    return estimate + error * norm.ppf([0.05, 0.5, 0.95])
+    return estimate + error * scipy.special.ndtri([0.05, 0.5, 0.95])

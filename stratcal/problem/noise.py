@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 from scipy.special import gammaln
 
 from stratcal.arrays import Floats, Ints
@@ -34,7 +34,7 @@ class Noise:
     def roots(self) -> tuple[Floats, Floats]:
         """Of the correlation matrix and of its inverse. Symmetric, so that an outlier stays put."""
         assert self.places is not None
-        near = np.exp(-cdist(self.places, self.places))
+        near = np.exp(-scipy.spatial.distance.cdist(self.places, self.places))
         values, vectors = np.linalg.eigh((1 - NUGGET) * near + NUGGET * np.eye(len(near)))
         return vectors * values**0.5 @ vectors.T, vectors * values**-0.5 @ vectors.T
 

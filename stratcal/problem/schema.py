@@ -13,7 +13,7 @@ from stratcal.errors import suggestion
 class Section(BaseModel):
     """A table of the config. Unknown keys are refused, and so are NaN and infinity."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,9 +1,10 @@
 """DREAM's proposal: differences between states, on a random subset of the coordinates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from numba import njit
 
 from stratcal.arrays import Floats, Ints
 from stratcal.methods.mcmc.chains import Move
@@ -40,7 +41,8 @@ class DreamMove:
         gamma = 1.0 if leap else self.scale * 2.38 / (2 * self.pairs) ** 0.5
         states, picks = self._pairs(position, movers, rng)
         blur = float(self.jitter), float(self.noise)
-        new, log_ratio = _jump(old, states, picks, lots, limits, gamma, leap, *blur, rng)
+        jump = _compiled_jump()
+        new, log_ratio = jump(old, states, picks, lots, limits, gamma, leap, *blur, rng)
         return Move(new, log_ratio, kind)
 
     def _subspace(
@@ -66,7 +68,13 @@ class DreamMove:
         return self.archive, rng.integers(len(self.archive), size=shape)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@cache
+def _compiled_jump() -> Callable[..., tuple[Floats, Floats]]:
+    from numba import njit  # slow to load, and many campaigns never need it
+
+    return njit(_jump, cache=True, nogil=True, error_model="numpy")
+
+
 def _jump(
     old: Floats,
     states: Floats,

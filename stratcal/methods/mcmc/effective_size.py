@@ -4,7 +4,7 @@ Draws are (chain, draw, parameter). Chains that are too short or have never move
 """
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from stratcal.arrays import Floats
 from stratcal.methods.mcmc.diagnostics import LEAST_DRAWS, rank_normalise, split
@@ -39,10 +39,10 @@ def _effective_size(halves: Floats) -> Floats:
     series = np.ascontiguousarray(halves.transpose(2, 0, 1))
     moves = np.ptp(series, axis=2).any(axis=1)
     means = series.mean(axis=2, keepdims=True)
-    padded = fft.next_fast_len(2 * length, real=True)
-    spectrum = fft.rfft(series - means, padded)
+    padded = scipy.fft.next_fast_len(2 * length, real=True)
+    spectrum = scipy.fft.rfft(series - means, padded)
     power = np.mean(spectrum.real**2 + spectrum.imag**2, axis=1)
-    covariance = fft.irfft(power, padded)[:, :length] / length
+    covariance = scipy.fft.irfft(power, padded)[:, :length] / length
     within = covariance[:, :1] * length / (length - 1)
     total = covariance[:, :1] + means.var(axis=1, ddof=1)
     correlation = 1 - (within - covariance) / np.where(moves[:, None], total, 1.0)

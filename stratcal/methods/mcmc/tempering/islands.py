@@ -1,7 +1,7 @@
 """Populations that are weighted and resampled apart, so that no two share an ancestor."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import logsumexp, softmax
 
 from stratcal.arrays import Floats, Ints
@@ -18,7 +18,9 @@ def next_power(power: float, log_likelihood: Floats) -> float:
         return float(np.mean(1 / np.sum(weights**2, axis=1) / solved)) - SURVIVING
 
     most = np.log(1 - power)
-    return 1.0 if surplus(most) >= 0 else power + float(np.exp(brentq(surplus, -700, most)))
+    if surplus(most) >= 0:
+        return 1.0
+    return power + float(np.exp(scipy.optimize.brentq(surplus, -700, most, xtol=1e-3)))
 
 
 def resample(log_weights: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:

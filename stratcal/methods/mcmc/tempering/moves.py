@@ -7,8 +7,9 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.methods.mcmc.chains import Move
+from stratcal.methods.mcmc.dream_move import DreamMove
 from stratcal.methods.mcmc.tempering.emulator import Emulator
-from stratcal.methods.mcmc.tempering.plain_moves import draw_kind, jump
+from stratcal.methods.mcmc.tempering.plain_moves import draw_kind
 from stratcal.problem.likelihood import log_density
 
 # In units of the population's spread. Short paths help where the emulator is poor, since its error
@@ -42,7 +43,8 @@ class GuidedMoves:
         start = position[movers]
         kind = draw_kind(self.shares, rng)
         if kind == len(DURATIONS):
-            return jump(self.archive)(position, movers, step, rng)._replace(kind=kind)
+            jumps = DreamMove(self.archive, scale=0.3, leap_every=2)
+            return jumps(position, movers, step, rng)._replace(kind=kind)
         duration = DURATIONS[kind] * rng.uniform(0.6, 1.2)
         end, log_ratio, energy_error = self.path(start, duration, self.step * FINENESS[kind], rng)
         # The same bound holds for the way back, so leaving out the run keeps the chain exact.

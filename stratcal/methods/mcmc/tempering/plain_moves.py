@@ -6,11 +6,8 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.methods.mcmc.chains import Move
-from stratcal.methods.mcmc.dream_move import DreamMove
 
-
-def jump(archive: Floats) -> DreamMove:
-    return DreamMove(archive, scale=0.3, leap_every=2)
+JUMP = 0.5
 
 
 def draw_kind(shares: Floats, rng: np.random.Generator) -> int:
@@ -19,7 +16,7 @@ def draw_kind(shares: Floats, rng: np.random.Generator) -> int:
 
 @dataclass(frozen=True)
 class PlainMoves:
-    """Fresh draws from a Student's t, whose tails outlast the posterior's, and DREAM's jumps."""
+    """Fresh draws from a Student's t, whose tails outlast the posterior's, and jumps."""
 
     centre: Floats
     shape: Floats  # a square root of the population's covariance
@@ -33,10 +30,13 @@ class PlainMoves:
     def __call__(
         self, position: Floats, movers: slice, step: int, rng: np.random.Generator
     ) -> Move:
-        if draw_kind(self.shares, rng):
-            return jump(self.archive)(position, movers, step, rng)._replace(kind=1)
         old = position[movers]
         count, size = old.shape
+        if draw_kind(self.shares, rng):
+            first, second = self.archive[rng.integers(len(self.archive), size=(2, count))]
+            # A whole difference can reach another mode.
+            new = old + (1.0 if step % 2 else JUMP / size**0.5) * (first - second)
+            return Move(new, (np.vecdot(old, old) - np.vecdot(new, new)) / 2, 1)
         freedom = 6 + 2 * size
         after = rng.standard_normal(old.shape) * np.sqrt(
             freedom / rng.chisquare(freedom, (count, 1))

@@ -14,7 +14,6 @@ from stratcal.methods.mcmc.tempering.plain_moves import PlainMoves
 from stratcal.methods.mcmc.tempering.training import train
 from stratcal.methods.mcmc.transition import Steps
 
-TASK = 25  # particles that move as one batch
 MOST_REMEMBERED = 100_000
 TRAINING_STEPS = 0.1  # for each remembered run
 LEAST_SHARE = 0.05
@@ -25,15 +24,15 @@ class Population:
 
     moves: GuidedMoves | PlainMoves  # the latest
 
-    def __init__(self, workers: Workers, islands: int, size: int) -> None:
+    def __init__(self, workers: Workers, islands: int, size: int, batch: int) -> None:
+        self.batch = batch
         self.workers, self.rng = workers, workers.stream("tempering")
         points = self.rng.standard_normal((islands * size, workers.parameters))
         outputs = workers.evaluate(points)
         self.position, self.outputs = (a.reshape(islands, size, -1) for a in (points, outputs))
         if not np.isfinite(workers.likelihood(self.outputs)).any(axis=1).all():
             raise InputError("nearly all runs from the prior fail; check its units and narrow it")
-        self.rounds: list[tuple[Floats, Floats]] = []
-        self._remember(points, outputs)
+        self.rounds = [(points, outputs)]  # the latest runs
         self.emulator: Emulator | None = None
         self.step = 0.3
         self.shares = {kind: _shares(np.ones(kind.kinds)) for kind in (PlainMoves, GuidedMoves)}
@@ -56,10 +55,10 @@ class Population:
 
     def learn(self, power: float, remembered: int) -> GuidedMoves:
         """Trains on the last few rounds' runs, and shapes the moves to the population."""
-        points, residuals = (
-            np.concatenate(part)[-MOST_REMEMBERED:]
-            for part in zip(*self.rounds[-remembered:], strict=True)
-        )
+        points, outputs = map(np.concatenate, zip(*self.rounds[-remembered:], strict=True))
+        residuals = self.workers.likelihood.residuals(outputs).astype(np.float32)
+        ran = np.flatnonzero(np.isfinite(residuals).all(axis=1))[-MOST_REMEMBERED:]
+        points, residuals = points[ran], residuals[ran]
         steps, seed = int(TRAINING_STEPS * len(points)), int(self.rng.integers(2**62))
         trained = self.workers.compute(train, self.emulator, points, residuals, power, steps, seed)
         self.emulator = Emulator.from_arrays(trained)
@@ -71,21 +70,21 @@ class Population:
 
     def move(self, moves: GuidedMoves | PlainMoves, power: float, steps: int) -> float:
         """Returns the share of the first kind, the longest, that were accepted."""
-        tasks = Chains(*(a.reshape(-1, TASK, a.shape[-1]) for a in (self.position, self.outputs)))
+        state = self.position, self.outputs
+        tasks = Chains(*(part.reshape(-1, self.batch, part.shape[-1]) for part in state))
         stretch = Steps(moves, steps, thin=steps, power=power, keep_trials=True)
         moved, history = self.workers.advance(stretch, tasks)
         self.position = moved.position.reshape(self.position.shape)
         self.outputs = moved.outputs.reshape(self.outputs.shape)
-        self._remember(history["trial_position"], history["trial_outputs"])
+        trials = (history[f"trial_{name}"] for name in ("position", "outputs"))
+        points, outputs = (part.reshape(-1, part.shape[-1]) for part in trials)
+        self.rounds.append((points, outputs))
+        while sum(len(points) for points, _ in self.rounds[1:]) > MOST_REMEMBERED:
+            del self.rounds[0]
         tried = np.maximum(history["kind_tried"].sum(axis=0), 1)
         shares = self.shares[type(moves)] = _shares(history["kind_jump"].sum(axis=0) / tried)
         self.moves = replace(moves, shares=shares)
         return float(history["kind_accepted"].sum(axis=0)[0] / tried[0])
-
-    def _remember(self, points: Floats, outputs: Floats) -> None:
-        residuals = self.workers.likelihood.residuals(outputs)
-        ran = np.isfinite(residuals).all(axis=-1)
-        self.rounds.append((points[ran], residuals[ran].astype(np.float32)))
 
 
 def _shape(points: Floats) -> Floats:

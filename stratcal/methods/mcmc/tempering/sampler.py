@@ -13,7 +13,7 @@ from stratcal.errors import InputError
 from stratcal.methods.mcmc.chains import Chains, Workers
 from stratcal.methods.mcmc.sampling import Tuned
 from stratcal.methods.mcmc.tempering.islands import next_power
-from stratcal.methods.mcmc.tempering.population import TASK, Population
+from stratcal.methods.mcmc.tempering.population import Population
 
 MOST_POWERS = 300
 MOVES = 4  # for each particle, at each power
@@ -28,12 +28,13 @@ MIXED, SLOW, SLOW_FOR_CHAINS = 0.5, 0.8, 0.6
 class Tempering:
     groups: int = 4  # each is an island, and starts its own chains
     chains: int = 8
-    particles: int = 250  # on an island; rounded up to whole tasks
+    particles: int = 250  # on an island; rounded up to whole batches
+    batch: int = 25  # particles that move together, as one task
     polishing: int = 4  # at most so many more rounds of learning, on the posterior itself
 
     def warm_up(self, workers: Workers) -> Tuned:
-        size = -(-max(self.particles, self.chains) // TASK) * TASK
-        population = Population(workers, self.groups, size)
+        size = -(-max(self.particles, self.chains) // self.batch) * self.batch
+        population = Population(workers, self.groups, size, self.batch)
         powers, log_evidence = [0.0], np.full(self.groups, workers.likelihood.constant)
         while powers[-1] < 1:
             if len(powers) > MOST_POWERS:
