@@ -60,8 +60,8 @@ def validate_campaign(
 
     from stratcal.campaign.results import failures_group
     from stratcal.campaign.validation_results import validation_groups
-    from stratcal.report.validation import FILE_NAME as PAGE_NAME
-    from stratcal.report.validation import validation_lines
+    from stratcal.report.validation.chapters import FILE_NAME as PAGE_NAME
+    from stratcal.report.validation.chapters import validation_lines
     from stratcal.store.results import VALIDATION_NAME, write_netcdf
 
     validation = Validation.of(study, synthetic)

@@ -2,38 +2,34 @@
 
 from collections.abc import Callable
 
-from stratcal.report import (
-    bands,
+from stratcal.report.aquifer import curves, fields, forecast
+from stratcal.report.aquifer.heads import heads
+from stratcal.report.basin import answer as basin
+from stratcal.report.basin import decisions, fit, profiles
+from stratcal.report.basin.facies_maps import facies_maps
+from stratcal.report.basin.sections import cross_sections
+from stratcal.report.basin.setting import setting
+from stratcal.report.basin.well_columns import well_columns
+from stratcal.report.basin.wheeler import wheeler_diagrams
+from stratcal.report.content import Blocks
+from stratcal.report.methods import (
     convergence,
-    curves,
-    decisions,
     densities,
     ensemble,
-    fields,
-    fit,
-    forecast,
     parameters,
-    profiles,
     sensitivity,
-    summary,
     surrogate,
     verdict,
 )
-from stratcal.report.checks import alarms, notes
-from stratcal.report.content import Blocks
-from stratcal.report.facies_maps import facies_maps
-from stratcal.report.failures import failed_runs
-from stratcal.report.heads import heads
-from stratcal.report.misfit import misfits
 from stratcal.report.own import answer as own
 from stratcal.report.own.outputs import series, single_numbers
 from stratcal.report.own.pairs import pairs
 from stratcal.report.own.residuals import residuals
-from stratcal.report.sections import cross_sections
-from stratcal.report.setting import setting
-from stratcal.report.view import Results
-from stratcal.report.well_columns import well_columns
-from stratcal.report.wheeler import wheeler_diagrams
+from stratcal.report.summary import bands
+from stratcal.report.summary.checks import alarms, notes
+from stratcal.report.summary.failures import failed_runs
+from stratcal.report.summary.misfit import misfits
+from stratcal.report.view.results import Results
 
 # A part yields nothing when a campaign has nothing for it, and an empty chapter is left out.
 Part = Callable[[Results], Blocks]
@@ -44,7 +40,7 @@ BASIN: Chapters = {
     "Predictions": [profiles.blind_sites, fit.thickness_maps],
     "Fit to the data": [profiles.observed_wells, well_columns, fit.map_fits, fit.crossplots],
 }
-BASIN_ANSWER: list[Part] = [bands.scale_of_bands, summary.whole_columns, bands.coverage]
+BASIN_ANSWER: list[Part] = [bands.scale_of_bands, basin.whole_columns, bands.coverage]
 AQUIFER: Chapters = {
     "Fit and forecast": [curves.bands, curves.variances, heads],
     "The aquifer": [fields.setting, fields.permeability, fields.plume],
@@ -86,7 +82,7 @@ def chapters_for(results: Results) -> Chapters:
     if results.is_own:
         return _own_chapters(results)
     overview, answer, model = (
-        (summary.overview, BASIN_ANSWER, BASIN)
+        (basin.overview, BASIN_ANSWER, BASIN)
         if results.is_basin
         else (forecast.overview, [forecast.forecast], AQUIFER)
     )

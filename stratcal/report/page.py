@@ -8,13 +8,14 @@ import xarray as xr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stratcal.files import replacing
-from stratcal.report import inputs, simulation, validation
+from stratcal.report.basin import inputs, simulation
 from stratcal.report.chapters import chapters_for
 from stratcal.report.content import Blocks
-from stratcal.report.drawing import page_style
-from stratcal.report.stored import SIMULATION_NAME, Stored
-from stratcal.report.trials import read_trials
-from stratcal.report.view import Results
+from stratcal.report.drawing.panels import page_style
+from stratcal.report.validation import chapters as validation
+from stratcal.report.validation.trials import read_trials
+from stratcal.report.view.results import Results
+from stratcal.report.view.stored import SIMULATION_NAME, Stored
 from stratcal.store import results as store
 
 FILE_NAME, CHECK_NAME = "report.html", "check.html"

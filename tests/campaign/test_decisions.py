@@ -11,10 +11,10 @@ from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.methods.scores import bands
 from stratcal.models.basin.columns import USUAL_WELL, NewWell
+from stratcal.report.basin.decisions import PARTS
 from stratcal.report.content import Paragraph, Plate
-from stratcal.report.decisions import PARTS
-from stratcal.report.drawing import page_style
-from stratcal.report.view import Results
+from stratcal.report.drawing.panels import page_style
+from stratcal.report.view.results import Results
 from stratcal.store.progress import read_progress
 from stratcal.store.results import read_results
 from tests.report.campaigns import HOSTILE, SYNTHETIC

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from stratcal.formats.las import read_log
-from stratcal.formats.log_fractions import ByCode, with_log
 from stratcal.formats.maps import read_map
 from stratcal.formats.wells import Interval, Site, Well, read_sites
+from stratcal.formats.wells.las import read_log
+from stratcal.formats.wells.log_fractions import ByCode, with_log
 from stratcal.models.basin.file_schema import CurveFile, WellFile
 from stratcal.models.basin.files import curve_in_ma
 from stratcal.models.basin.well_files import wells_in_files

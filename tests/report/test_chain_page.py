@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from stratcal.report import densities
+from stratcal.report.methods import densities
 from stratcal.report.page import write_report
 from tests.report import chain_campaigns
 from tests.report.campaigns import HOSTILE

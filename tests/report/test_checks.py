@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.report import data_checks, parameter_checks
-from stratcal.report.checks import alarms, notes
-from stratcal.report.view import Results
+from stratcal.report.summary import data_checks, parameter_checks
+from stratcal.report.summary.checks import alarms, notes
+from stratcal.report.view.results import Results
 from tests.report.campaigns import HOSTILE
 
 

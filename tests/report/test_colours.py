@@ -1,4 +1,4 @@
-from stratcal.report.colours import lithology_colours
+from stratcal.report.drawing.colours import lithology_colours
 
 
 def test_a_lithology_is_coloured_by_the_rock_that_it_names_last():

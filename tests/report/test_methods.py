@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from stratcal.report.ensemble import rounds
-from stratcal.report.view import Results
+from stratcal.report.methods.ensemble import rounds
+from stratcal.report.view.results import Results
 from tests.report import chain_campaigns
 from tests.report.campaigns import HOSTILE, SYNTHETIC
 from tests.report.conftest import first_tone, redrawn

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stratcal.report.scales import WholeLabels, padded, spans_decades
+from stratcal.report.drawing.scales import WholeLabels, padded, spans_decades
 from stratcal.report.wording import band_figures, error_in, number
 
 

@@ -18,14 +18,14 @@ from stratcal.campaign.export.command import export
 from stratcal.campaign.study import load_study
 from stratcal.cli import app
 from stratcal.errors import InputError
-from stratcal.formats.las import read_log
-from stratcal.formats.map_writers import MAP_WRITERS, Nodes
 from stratcal.formats.maps import read_map
+from stratcal.formats.maps.writers import MAP_WRITERS, Nodes
 from stratcal.formats.safe_names import identifiers
-from stratcal.report.cube import Cube
-from stratcal.report.facies import Facies
-from stratcal.report.slices import section_lines
-from stratcal.report.view import Results
+from stratcal.formats.wells.las import read_log
+from stratcal.report.basin.cube import Cube
+from stratcal.report.basin.facies import Facies
+from stratcal.report.basin.slices import section_lines
+from stratcal.report.view.results import Results
 from stratcal.store.results import read_results
 from tests.report.campaigns import HOSTILE, measured
 from tests.report.conftest import Page

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from stratcal.report.own.choice import chosen
-from stratcal.report.priors import bin_edges
-from stratcal.report.view import Results
+from stratcal.report.view.priors import bin_edges
+from stratcal.report.view.results import Results
 from tests.report.own_campaigns import AWKWARD, LONE, MIXED, crowded
 
 GEOLOGY = r"\b(wells?(?! above)|basin|aquifer|geology|Ma|fractions?|pore|process|kriging)\b"

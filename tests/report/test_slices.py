@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from stratcal.report.cube import Cube
-from stratcal.report.slices import MOST_WELLS, section_lines
-from stratcal.report.view import Results
+from stratcal.report.basin.cube import Cube
+from stratcal.report.basin.slices import MOST_WELLS, section_lines
+from stratcal.report.view.results import Results
 
 
 def test_a_section_is_as_thick_at_its_well_as_the_best_member(synthetic):

@@ -6,9 +6,9 @@ from typer.testing import CliRunner
 
 from stratcal.cli import app
 from stratcal.errors import InputError, NewerFormat
-from stratcal.report.trials import Trials, read_trials
-from stratcal.report.validation import validation_lines
-from stratcal.report.validation_verdict import verdict
+from stratcal.report.validation.chapters import validation_lines
+from stratcal.report.validation.trials import Trials, read_trials
+from stratcal.report.validation.verdict import verdict
 from tests.report.campaigns import HOSTILE, SYNTHETIC, measured
 
 

@@ -10,12 +10,12 @@ from stratcal.campaign.export.strata import write_cf, write_paraview
 from stratcal.campaign.export.wells import check_step, write_well
 from stratcal.campaign.overwriting import check_outputs
 from stratcal.errors import InputError
-from stratcal.formats.map_writers import MAP_WRITERS, Nodes
+from stratcal.formats.maps.writers import MAP_WRITERS, Nodes
 from stratcal.formats.safe_names import identifiers
-from stratcal.report.cube import Cube
-from stratcal.report.facies import Facies
-from stratcal.report.stored import SIMULATION_NAME
-from stratcal.report.view import Results
+from stratcal.report.basin.cube import Cube
+from stratcal.report.basin.facies import Facies
+from stratcal.report.view.results import Results
+from stratcal.report.view.stored import SIMULATION_NAME
 from stratcal.report.wording import count
 from stratcal.store.results import FILE_NAME, read_results
 

@@ -8,9 +8,9 @@ import xarray as xr
 
 from stratcal.arrays import Floats
 from stratcal.formats.safe_names import identifiers
-from stratcal.report.cube import Cube, declared_spans
-from stratcal.report.facies import OUTSIDE, Facies
-from stratcal.report.view import Results
+from stratcal.report.basin.cube import Cube, declared_spans
+from stratcal.report.basin.facies import OUTSIDE, Facies
+from stratcal.report.view.results import Results
 
 
 class Exported(NamedTuple):

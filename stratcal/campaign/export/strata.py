@@ -10,9 +10,9 @@ from stratcal.arrays import Floats
 from stratcal.formats.safe_names import identifiers
 from stratcal.formats.vtk_writer import write_vts
 from stratcal.problem.variables import variable
-from stratcal.report.cube import Cube
-from stratcal.report.facies import OUTSIDE, Facies
-from stratcal.report.view import Results
+from stratcal.report.basin.cube import Cube
+from stratcal.report.basin.facies import OUTSIDE, Facies
+from stratcal.report.view.results import Results
 from stratcal.store.results import write_netcdf
 
 MILLION_YEARS = "Myr"  # UDUNITS reads Ma as an area

@@ -6,11 +6,11 @@ import numpy as np
 
 from stratcal.arrays import Floats, Ints
 from stratcal.errors import InputError
-from stratcal.formats.las_writer import Item, write_las
 from stratcal.formats.safe_names import identifiers
-from stratcal.report.cube import Cube, declared_spans
-from stratcal.report.facies import Facies
-from stratcal.report.view import Results
+from stratcal.formats.wells.las_writer import Item, write_las
+from stratcal.report.basin.cube import Cube, declared_spans
+from stratcal.report.basin.facies import Facies
+from stratcal.report.view.results import Results
 
 MOST_SAMPLES = 1_000_000
 LEAST_STEP = 0.001  # m, since depths are written to four decimals

@@ -10,8 +10,8 @@ from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.formats.curves import read_curve
 from stratcal.formats.maps import Map, read_map
+from stratcal.formats.maps.raster import is_flag
 from stratcal.formats.measures import converted
-from stratcal.formats.raster import is_flag
 from stratcal.formats.source import Source
 from stratcal.formats.units import AGES, COORDINATES, LENGTHS, RAINFALL, RATES, settled_unit
 from stratcal.models.basin.file_schema import CurveFile, MapFile

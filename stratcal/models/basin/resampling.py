@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.formats.raster import Map
+from stratcal.formats.maps.raster import Map
 
 if TYPE_CHECKING:
     from stratcal.models.basin.grid import Grid

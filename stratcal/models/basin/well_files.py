@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from stratcal.errors import InputError, abridged, suggestion
-from stratcal.formats.las import read_log
-from stratcal.formats.log_fractions import ByCode, ByShaleVolume, Reading, with_log
-from stratcal.formats.mixes import Mix
 from stratcal.formats.source import Source
 from stratcal.formats.wells import Well, WellKeys, read_sites, read_wells
+from stratcal.formats.wells.las import read_log
+from stratcal.formats.wells.log_fractions import ByCode, ByShaleVolume, Reading, with_log
+from stratcal.formats.wells.mixes import Mix
 from stratcal.models.basin.file_schema import Logs, WellFile
 
 

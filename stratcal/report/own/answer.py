@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from stratcal.report.content import Blocks, Paragraph, Table
-from stratcal.report.priors import best_known, prior_in_words
-from stratcal.report.verdict import source_of_bands
-from stratcal.report.view import Results
+from stratcal.report.methods.verdict import source_of_bands
+from stratcal.report.view.priors import best_known, prior_in_words
+from stratcal.report.view.results import Results
 from stratcal.report.wording import band_figures, count, number, point, some, unit_name
 
 MOST_NAMED, MOST_ESTIMATES, MOST_PREDICTIONS, POINTS = 4, 20, 24, 4

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from stratcal.report.view import Results
+from stratcal.report.view.results import Results
 
 RULE = "the worst fits and the first without data, in turn"
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratcal.report.colours import BAND, INK, MEDIAN, PRIOR, TRUTH, truth_keys
+from stratcal.report.aquifer.forecast import data_at
 from stratcal.report.content import Blocks, Key, Panel, Plate
-from stratcal.report.drawing import DENSE, TRUTH_MARK, finish, named_rows, new_axes
-from stratcal.report.forecast import data_at
+from stratcal.report.drawing.colours import BAND, INK, MEDIAN, PRIOR, TRUTH, truth_keys
+from stratcal.report.drawing.panels import DENSE, TRUTH_MARK, finish, named_rows, new_axes
+from stratcal.report.drawing.scales import padded, scale, spans_decades
 from stratcal.report.own.choice import chosen, left_out
-from stratcal.report.scales import padded, scale, spans_decades
-from stratcal.report.view import Results
+from stratcal.report.view.results import Results
 from stratcal.report.wording import labelled
 
 MOST_SERIES, MOST_ROWS, MOST_QUANTITIES = 24, 48, 12

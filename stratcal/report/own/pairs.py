@@ -5,11 +5,11 @@ from itertools import combinations
 
 from scipy import stats
 
-from stratcal.report.colours import MEDIAN, truth_keys
 from stratcal.report.content import Blocks, Key, Plate
-from stratcal.report.drawing import TRUTH_MARK, finish, new_axes
-from stratcal.report.scales import padded, scale
-from stratcal.report.view import Results
+from stratcal.report.drawing.colours import MEDIAN, truth_keys
+from stratcal.report.drawing.panels import TRUTH_MARK, finish, new_axes
+from stratcal.report.drawing.scales import padded, scale
+from stratcal.report.view.results import Results
 from stratcal.report.wording import labelled
 
 MOST_PARAMETERS, MOST_PANELS, MOST_POINTS = 12, 12, 1000

@@ -3,12 +3,12 @@
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.report.colours import GREY, MEDIAN
 from stratcal.report.content import Blocks, Key, Panel, Plate
-from stratcal.report.drawing import DENSE, finish, named_rows, new_axes
-from stratcal.report.fits import Fit, fits, worst
-from stratcal.report.scales import padded, scale, spans_decades
-from stratcal.report.view import Results, beyond
+from stratcal.report.drawing.colours import GREY, MEDIAN
+from stratcal.report.drawing.panels import DENSE, finish, named_rows, new_axes
+from stratcal.report.drawing.scales import padded, scale, spans_decades
+from stratcal.report.view.fits import Fit, fits, worst
+from stratcal.report.view.results import Results, beyond
 from stratcal.report.wording import labelled
 
 MOST_PANELS, MOST_ROWS = 12, 40

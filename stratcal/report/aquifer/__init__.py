@@ -1,0 +1,1 @@
+"""An aquifer's chapters."""

@@ -1,0 +1,1 @@
+"""What each method did, and what it learnt about the parameters."""

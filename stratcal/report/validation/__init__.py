@@ -1,0 +1,1 @@
+"""`validation.html`; start at `chapters.py`."""

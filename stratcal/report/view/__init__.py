@@ -1,0 +1,1 @@
+"""The results file as tables, which the chapters read."""
