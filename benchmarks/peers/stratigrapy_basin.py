@@ -1,7 +1,6 @@
 """A basin's `[model]` table run by StratigraPy, in metres and thousands of years."""
 
 import time
-from typing import NamedTuple
 
 import numpy as np
 from landlab.components import FlowAccumulator
@@ -12,9 +11,9 @@ M2_PER_KM2 = 1e6
 FUSED_LAYERS, UNFUSED_LAYERS = 50, 20  # keeps its stack short, and the top of it finely layered
 
 
-class Run(NamedTuple):
-    thickness: np.ndarray  # by lithology, y and x
-    seconds: float
+def runs(table, sea_level, settings):
+    """For each of `settings`: the seconds, and the thickness by lithology, y and x."""
+    return [stratigrapy_run(table, sea_level, *each) for each in settings]
 
 
 def coefficients(table, key):
@@ -106,4 +105,4 @@ def stratigrapy_run(table, sea_level, steps, substeps=None, rules=()):
         if is_mixed:
             layers.fuse(time=np.mean)
     seconds = time.process_time() - began
-    return Run(layers.class_thickness.T.reshape(-1, ny, nx), seconds)
+    return seconds, np.array(layers.class_thickness.T.reshape(-1, ny, nx))

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import flopy
 import numpy as np
+from harness.routes import study_of
 
+from stratcal.models.aquifer.maps import member_maps
 from stratcal.models.aquifer.wells import openings
 
 FLOW_FACE = 1, 4, 3, 2  # MODFLOW's numbers for west, south, east and north
+TIMED_PARTICLES = 512
 INSIDE = 1e-7  # of a cell: how far from its face a particle starts
 
 
@@ -17,6 +20,17 @@ class Run(NamedTuple):
     curves: np.ndarray
     head: np.ndarray
     seconds: float  # the program's own CPU time, without writing its input or reading its output
+
+
+def compare(program, folder, config, members, converged_particles):
+    """MODFLOW's seconds for a member, and how stratcal's curves and heads differ from its best."""
+    model, seconds, curves, heads = study_of(config, {}).problem.model, [], [], []
+    for values in members.astype(float):
+        seconds.append(modflow_run(program, folder, model, values, TIMED_PARTICLES).seconds)
+        converged = modflow_run(program, folder, model, values, converged_particles)
+        curves.append(model.simulate(values[None], "cpu")["curves"][0] - converged.curves)
+        heads.append(member_maps(model, values).head - converged.head)
+    return np.mean(seconds), np.array(curves), np.array(heads)
 
 
 def modflow_run(program, folder, model, values, particles):
