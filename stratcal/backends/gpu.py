@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 bound = 0  # the one that this rank took
@@ -46,11 +45,3 @@ def array(values: NDArray[Any]) -> Any:
     import cupy
 
     return cupy.asarray(values, order="C")
-
-
-def to_host(values: Any) -> NDArray[Any]:
-    if hasattr(values, "__cuda_array_interface__"):
-        import cupy
-
-        return cupy.asnumpy(values)
-    return np.asarray(values)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats, Ints, Mask
+from stratcal.arrays import FILLS_A_GPU, Arrays, Floats, Ints, Mask, to_host
 from stratcal.campaign.calls import Call
 from stratcal.campaign.desk import Desk
 from stratcal.campaign.ensemble import Ensemble, History
@@ -15,12 +15,13 @@ from stratcal.methods.calibration.paper_swarms import PaperSwarms
 from stratcal.methods.calibration.posterior_swarms import posterior_swarms
 from stratcal.methods.calibration.refinement import refitted
 from stratcal.methods.calibration.surrogate_chains import surrogate_chains
-from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
+from stratcal.methods.calibration.surrogate_posterior import MAX_DIRECTIONS, SurrogatePosterior
 from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.problem.germs import draw, from_normal, stream
 from stratcal.problem.likelihood import Likelihood
 
-GROUP = 25  # swarms that advance as one array; fixed, since results must not depend on the ranks
+GROUP = 25  # swarms that share a random stream; fixed, since results must not depend on the ranks
+MOST_GROUPS = 40  # that a GPU advances as one array
 CHAIN_STARTS = 100
 POOLED_ROUNDS = 2
 
@@ -112,18 +113,14 @@ class _Search:
         count: int,
         settle: bool = True,
     ) -> Arrays:
-        settings = self.config.calibration
-        search = Call.of(
-            _swarms,
-            posterior,
-            settings.particles,
-            settings.iterations * settle,
-            self.config.seed,
-            stage,
-        )
-        groups = self.desk.calls(
-            stage, [search.given(number) for number in range(-(-count // GROUP))]
-        )
+        particles, device = self.config.calibration.particles, self.desk.device
+        settings = particles, self.config.calibration.iterations * settle, self.config.seed, stage
+        search = Call.of(_swarms, posterior, *settings, device=device)
+        inputs = posterior.response.bounded.size
+        # The largest arrays are a swarm's particles, and its two descents' slopes and curvatures.
+        each = 4 * GROUP * max(inputs, particles) * max(inputs, MAX_DIRECTIONS)
+        at_once = min(max(FILLS_A_GPU // each, 1), MOST_GROUPS) if device == "cuda" else 1
+        groups = self.desk.calls(stage, list(search.numbered(-(-count // GROUP), at_once)))
         return {name: np.concatenate([each[name] for each in groups])[:count] for name in groups[0]}
 
     def run(self, stage: str, found: Arrays, inputs: Ints) -> Ensemble:
@@ -164,9 +161,12 @@ def _swarms(
     iterations: int,
     seed: int,
     stage: str,
-    number: int,
-) -> Arrays:
-    search = GROUP, particles, iterations, stream(seed, stage, number)
+    groups: range,
+) -> list[Arrays]:
+    rngs = [stream(seed, stage, group) for group in groups]
     if isinstance(posterior, PaperSwarms):
-        return posterior.calibrate(*search)
-    return posterior_swarms(posterior, *search)
+        found = posterior.calibrate(GROUP, particles, iterations, *rngs)
+    else:
+        found = posterior_swarms(posterior, GROUP, particles, iterations, *rngs)
+    parts = {name: np.split(to_host(array), len(groups)) for name, array in found.items()}
+    return [{name: parts[name][at] for name in parts} for at in range(len(groups))]

@@ -18,6 +18,7 @@ MOST_AT_ONCE = 64  # every rank is sent the arguments of all their calls
 class Desk:
     def __init__(self, runner: Runner, ask: Ask) -> None:
         self.parameters, self._ask = runner.problem.model.parameters, ask
+        self.device = runner.work.device
 
     def run(self, stage: str, germs: Floats) -> Floats:
         return self._ask((("runs", stage), self.parameters.values(germs)))

@@ -35,6 +35,8 @@ def groundwork_stages(config: Config, parameters: int) -> Stages:
     yield "screening", config.screening.trajectories * (parameters + 1)
     yield "training", sparse_grid_size(settings.level, kept) if is_grid else settings.runs
     yield "control", settings.control_runs
+    if config.surrogate.fit == "sparse":
+        yield from [("candidates", 0), ("terms", 0)]
     yield "fit", 0
 
 

@@ -1,7 +1,8 @@
 """The surrogate stages: training runs, control runs and the fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,10 +13,13 @@ from stratcal.campaign.runs import Runner
 from stratcal.campaign.schema import Config
 from stratcal.methods.surrogate.designs import sobol_design, sparse_grid
 from stratcal.methods.surrogate.expansion import Expansion, Trials
-from stratcal.methods.surrogate.sparse_fit import fit_sparse
+from stratcal.methods.surrogate.sparse_fit import SparseFit
+from stratcal.methods.surrogate.term_search import Found
 from stratcal.methods.surrogate.threshold_fit import fit_thresholded
 from stratcal.problem.germs import draw, stream
 from stratcal.problem.likelihood import Likelihood
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,6 @@ class Surrogate:
         return self.fit.expansion.select(np.searchsorted(self.fitted, likelihood.output))
 
 
-def _fit(method: str, *arguments: Any) -> Fit:
-    fit: Any = fit_thresholded if method == "thresholded" else fit_sparse
-    return Fit(*fit(*arguments))
-
-
 def with_others(germs: Floats, kept: Ints, config: Config) -> Floats:
     """Freezes the screened-out parameters at their medians, if the config says so."""
     if config.screening.others == "vary":
@@ -55,14 +54,34 @@ def build_surrogate(runner: Runner, kept: Ints, config: Config) -> Surrogate:
     germs = control_design(bounded, kept, config)
     control = Ensemble.of(germs, runner.at_germs("control", germs))
 
-    runs = training.germs[:, kept], training.outputs[:, fitted]
-    arguments: tuple[Any, ...] = *runs, bounded[kept], settings.degree
+    runs = training.germs[:, kept], training.outputs[:, fitted], bounded[kept], settings.degree
     if settings.fit == "thresholded":
-        arguments += settings.thresholds, control.germs[:, kept], control.outputs[:, fitted]
-    elif (screened := np.delete(training.germs, kept, axis=1)).any():
-        arguments += (screened,)
-    [fit] = stored_calls(runner.driver, "fit", [Call.of(_fit, settings.fit, *arguments)])
+        tests = control.germs[:, kept], control.outputs[:, fitted]
+        fit = _stored(runner, "fit", _thresholded, *runs, settings.thresholds, *tests)
+    else:
+        screened = np.delete(training.germs, kept, axis=1)
+        fit = _shared_sparse_fit(runner, *runs, screened if screened.any() else None)
     return Surrogate(fit, kept, fitted, control)
+
+
+def _shared_sparse_fit(runner: Runner, *arguments: Any) -> Fit:
+    fit = _stored(runner, "candidates", SparseFit.of, *arguments)
+    search = Call.of(SparseFit.search, fit, device=runner.work.device)
+    parts = stored_calls(runner.driver, "terms", [search.given(part) for part in range(fit.parts)])
+    return _stored(runner, "fit", _joined, fit, parts)
+
+
+def _stored(runner: Runner, stage: str, function: Callable[..., T], *arguments: Any) -> T:
+    call = Call.of(function, *arguments, device=runner.work.device)
+    return stored_calls(runner.driver, stage, [call])[0]
+
+
+def _thresholded(*arguments: Any) -> Fit:
+    return Fit(*fit_thresholded(*arguments))
+
+
+def _joined(fit: SparseFit, parts: list[Found]) -> Fit:
+    return Fit(*fit.joined(parts))
 
 
 def control_design(bounded: Mask, kept: Ints, config: Config) -> Floats:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from stratcal.backends import gpu
 from stratcal.campaign.failures import Failures
 from stratcal.campaign.results import fitting_members
 from stratcal.campaign.runs import Runner
@@ -20,6 +21,7 @@ from stratcal.problem.observations import Observations
 from stratcal.problem.outputs import Output
 from stratcal.problem.parameters import Parameter, Parameters, Quantity
 from stratcal.problem.priors import STANDARD_NORMAL
+from tests.strict_cupy import any_cupy  # noqa: F401
 
 RNG = np.random.default_rng(0)
 INPUTS, DATA, MEMBERS = 5, np.arange(12), 1000
@@ -43,7 +45,7 @@ class AnyConfig(Config):
         raise NotImplementedError
 
 
-def scores_against_the_posterior(settings, error, noise):
+def scores_against_the_posterior(settings, error, noise, device="cpu"):
     """The calibrated members, in coordinates in which the exact posterior is standard normal."""
     errors = np.full(DATA.size, error)
     likelihood = Likelihood(DATA, TRUTH @ SLOPES + error * noise.correlate(NOISE), errors, (noise,))
@@ -56,7 +58,7 @@ def scores_against_the_posterior(settings, error, noise):
 
     def lead(job):
         with job.driver(None) as driver:
-            work, failures = Simulation.of(problem.model, "cpu"), Failures(Linear.parameters, 0)
+            work, failures = Simulation.of(problem.model, device), Failures(Linear.parameters, 0)
             return conduct(study, Runner(driver, problem, work, failures))
 
     outcome = run_job(lead)
@@ -91,3 +93,21 @@ def test_each_method_recovers_the_posterior(settings):
 def test_the_papers_swarms_do_not_since_they_stop_at_the_noise_and_ignore_the_prior():
     paper = {"calibration": {"misfit": "ranges"}}
     assert not is_standard_normal(scores_against_the_posterior(paper, 1.0, Noise(DATA)))
+
+
+@pytest.mark.usefixtures("any_cupy")
+@pytest.mark.parametrize("fit", ["sparse", "thresholded"])
+def test_a_campaign_through_cupy_gives_the_cpus_members(fit, monkeypatch):
+    moved, array = [], gpu.array
+    monkeypatch.setattr(gpu, "array", lambda values: moved.append(1) or array(values))
+    settings = {
+        "surrogate": {"runs": 60, "control_runs": 60, "degree": 2, "fit": fit},
+        "screening": {"keep": 3},
+        "refinement": {"rounds": 1, "runs": 50},
+        "calibration": {"members": 60},
+    }
+    expected = scores_against_the_posterior(settings, 1.0, CORRELATED)
+    assert not moved
+    found = scores_against_the_posterior(settings, 1.0, CORRELATED, "cuda")
+    assert moved
+    np.testing.assert_allclose(found, expected, atol=0.05)

@@ -140,7 +140,7 @@ def test_an_edited_input_file_reuses_no_run_and_undoing_it_reuses_all(
 def test_new_data_reuse_the_stored_runs(stratcal, configs, small, copy):
     change = ["observations.well.sites=['W2', 'W4']"]
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + change)
-    assert set(computed(copy)) <= {"fit", "misfit", "swarms", "prediction"}
+    assert set(computed(copy)) <= {"candidates", "terms", "fit", "misfit", "swarms", "prediction"}
     assert computed(copy)["prediction"] == 60
 
 
@@ -198,7 +198,8 @@ def test_a_finished_campaign_computes_nothing_again(stratcal, configs, small, fi
 def test_a_new_site_and_a_larger_design_need_only_the_added_runs(stratcal, configs, small, copy):
     changes = ["sites.at.W6={x_km=100, y_km=33}", "surrogate.runs=130"]
     stratcal("run", configs / "showcase.toml", "--out", copy, sets=small + changes)
-    assert computed(copy) == {"training": 10, "fit": 1, "misfit": 1, "swarms": 3, "prediction": 60}
+    fits = {"candidates": 1, "terms": 9, "fit": 1, "misfit": 1}
+    assert computed(copy) == {"training": 10, **fits, "swarms": 3, "prediction": 60}
     assert "W6,thickness,167.0,94.0" in (copy / "predictions.csv").read_text()
 
 

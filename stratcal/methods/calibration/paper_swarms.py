@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stratcal.arrays import Arrays, Floats, Ints
+from stratcal.arrays import Arrays, Floats, Ints, library
 from stratcal.methods.calibration import swarm
 from stratcal.methods.calibration.response import Response, leading_terms, squared_norm
 from stratcal.methods.surrogate.expansion import Expansion
-from stratcal.problem.germs import draw
+from stratcal.problem.germs import from_normal
 
 NORMAL_BOUND = 3.0  # the objective has no prior term to hold an unbounded parameter
 NEGLIGIBLE = 0.05  # of the noise level of the most precise quantity
@@ -44,26 +44,30 @@ class PaperSwarms:
         return PaperSwarms(response, weights, anomaly, noise, float(levels.sum()))
 
     def calibrate(
-        self, swarms: int, particles: int, iterations: int, rng: np.random.Generator
+        self, swarms: int, particles: int, iterations: int, *rngs: np.random.Generator
     ) -> Arrays:
-        """Each swarm's `germs`, `iterations` and `misfit`: equation 15 on its perturbed data."""
-        perturbed = self.anomaly + self.noise * rng.standard_normal((swarms, self.noise.size))
+        """Each swarm's `germs`, `iterations` and `misfit`: equation 15 on its perturbed data.
+
+        There are so many `swarms` for each stream.
+        """
+        xp, bounded = library(self.noise), self.response.bounded
+        errors = swarm.drawn(lambda rng: rng.standard_normal((swarms, self.noise.size)), rngs, xp)
+        perturbed = self.anomaly + self.noise * errors
         target, floor = self.response.project(perturbed)
 
         def objective(germs: Floats, running: Ints) -> Floats:
             return squared_norm(self.response(germs) - target[running, None]) + floor[running, None]
 
-        bound = np.where(self.response.bounded, 1.0, NORMAL_BOUND).astype(np.float32)
-        position = draw(swarms * particles, self.response.bounded, rng).reshape(
-            swarms, particles, -1
-        )
-        position = np.clip(position.astype(np.float32), -bound, bound)
+        bound = xp.asarray(np.where(bounded, 1.0, NORMAL_BOUND), np.float32)
+        shape = swarms, particles, bounded.size
+        normal = swarm.drawn(lambda rng: rng.standard_normal(shape, np.float32), rngs, xp)
+        velocity = swarm.drawn(lambda rng: rng.random(shape, np.float32), rngs, xp)
+        position = np.clip(from_normal(normal, xp.asarray(bounded)), -bound, bound)
         germs, misfit, taken = swarm.minimise(
             objective,
-            swarm.start(position, rng.random(position.shape, np.float32)),
+            swarm.start(position, velocity, *rngs),
             iterations,
             lambda state: state.leaders()[1] <= self.noise_level,
-            rng,
             bound,
         )
         return {"germs": germs.astype(np.float64), "misfit": misfit, "iterations": taken}

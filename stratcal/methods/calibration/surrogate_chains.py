@@ -5,19 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
+from stratcal.methods.calibration.hamiltonian import Hamiltonian
 from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
 from stratcal.methods.mcmc.chains import Target
 from stratcal.methods.mcmc.local import LocalWorkers
 from stratcal.methods.mcmc.sampling import sample
-from stratcal.methods.mcmc.shaped import Shaped
 from stratcal.methods.mcmc.stopping import Stopping
 from stratcal.problem.likelihood import Likelihood
 
 CHAINS = 32
-WARM_UP_STEPS = 1000
-STRETCH = 2048
+STRETCH = 256
 KEPT_DRAWS = 16_384
-BUDGET_FACTOR = 10  # the budget is meant for the full model
+MOVE_COST = 4  # in runs of the budget; a move takes many gradients
 
 
 def surrogate_chains(
@@ -28,9 +27,9 @@ def surrogate_chains(
     likelihood = Likelihood(np.arange(size), posterior.target.astype(float), np.ones(size))
     workers = LocalWorkers(Target(posterior.respond, likelihood), posterior.inputs, seed)
     most = max(KEPT_DRAWS, 4 * members)
-    budget = BUDGET_FACTOR * stopping.budget
+    budget = stopping.budget // MOVE_COST
     rule = replace(stopping, budget=budget, stretch=STRETCH, most_draws=most, variance=None)
-    found = sample(Shaped(starts, 1, CHAINS, WARM_UP_STEPS), workers, rule)
+    found = sample(Hamiltonian(posterior.gradient, starts, CHAINS), workers, rule)
     draws = found.position.reshape(-1, posterior.inputs)
     normal, check = draws[np.linspace(0, len(draws) - 1, members).astype(int)], found.checks[-1]
     facts = {"rhat": check.rhat, "mpsrf": check.mpsrf, "ess": check.ess}

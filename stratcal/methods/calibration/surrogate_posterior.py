@@ -1,10 +1,11 @@
 """The posterior of a surrogate with Gaussian errors, in standard normal coordinates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from stratcal.arrays import Floats
+from stratcal.arrays import Floats, Mask, library
 from stratcal.methods.calibration.equivalent_errors import equivalent_covariance
 from stratcal.methods.calibration.model_error import model_error
 from stratcal.methods.calibration.response import Response, leading_terms, squared_norm
@@ -52,12 +53,31 @@ class SurrogatePosterior:
         return self.response.bounded.size
 
     def respond(self, normal: Floats) -> Floats:
-        return self.response(from_normal(normal, self.response.bounded))
+        return self.response(from_normal(normal, self._bounded))
+
+    def slopes(self, normal: Floats) -> Floats:
+        """Of `respond`, as (members, inputs, directions)."""
+        slopes = self.response.slopes(from_normal(normal, self._bounded))
+        return slopes * self._stretch(normal)[..., None]
+
+    def gradient(self, normal: Floats) -> Floats:
+        """Of minus the log posterior."""
+        germs = from_normal(normal, self._bounded)
+        pull = self.response.gradient(germs, self.response(germs) - self.target)
+        return pull * self._stretch(normal) + normal
 
     def misfit(self, normal: Floats) -> Floats:
         """Chi-square for each datum: about 1 for a good fit."""
         squares = squared_norm(self.respond(normal) - self.target) + self.floor
         return squares / len(self.response.directions)
+
+    def _stretch(self, normal: Floats) -> Floats:
+        """The germs' derivatives by their scores."""
+        return np.where(self._bounded, (2 / np.pi) ** 0.5 * np.exp(-0.5 * normal**2), 1)
+
+    @cached_property
+    def _bounded(self) -> Mask:
+        return library(self.target).asarray(self.response.bounded)
 
 
 def _whitener(covariance: Floats) -> Floats:

@@ -1,8 +1,10 @@
 """The terms that a sparse fit may use, and how large each is likely to be in each output."""
 
+from typing import Any
+
 import numpy as np
 
-from stratcal.arrays import Floats, Ints, Mask
+from stratcal.arrays import Floats, Ints, Mask, library, to_host
 from stratcal.methods.surrogate.basis import Basis
 from stratcal.methods.surrogate.terms import cheapest_terms
 
@@ -17,8 +19,8 @@ def candidate_terms(germs: Floats, scores: Floats, bounded: Mask, max_degree: in
     These are of low degree, in inputs with strong effects of their own on some of the outputs.
     """
     alone = np.eye(bounded.size, dtype=np.int16)
-    effect = sum((Basis(bounded, alone * degree)(germs) @ scores) ** 2 for degree in (1, 2))
-    strength = np.sqrt(np.mean(np.square(effect), axis=1)) + len(germs)
+    linear, square = (Basis(bounded, alone * n, library(germs))(germs) @ scores for n in (1, 2))
+    strength = to_host(np.sqrt(np.mean((linear**2 + square**2) ** 2, axis=1))) + len(germs)
     return cheapest_terms(1 + 0.25 * np.log(strength.max() / strength), max_degree, MAX_CANDIDATES)
 
 
@@ -29,11 +31,11 @@ class TermPrior:
     is larger than one in inputs that do not. A term's own evidence can overrule both.
     """
 
-    def __init__(self, degrees: Ints) -> None:
-        self.involved = (degrees > 0).astype(np.float32)
-        shapes = np.column_stack([degrees.sum(axis=1), np.count_nonzero(degrees, axis=1)])
-        self.shape = np.unique(shapes, axis=0, return_inverse=True)[1].ravel()
-        self.members = np.eye(self.shape.max() + 1, dtype=np.float32)[self.shape]
+    def __init__(self, degrees: Ints, xp: Any) -> None:
+        labels = degrees.sum(axis=1) * (degrees.shape[1] + 1) + np.count_nonzero(degrees, axis=1)
+        distinct, shape = np.unique(labels, return_inverse=True)
+        self.involved, self.shape = xp.asarray(degrees > 0, np.float32), xp.asarray(shape)
+        self.members = xp.eye(distinct.size, dtype=np.float32)[self.shape]
 
     def variances(self, fitted: Floats, estimates: Floats, noise: Floats) -> Floats:
         """Each coefficient's prior variance; all arrays but `noise` are (outputs, terms).
@@ -44,7 +46,7 @@ class TermPrior:
         importance /= importance.mean(axis=1, keepdims=True)
         heredity = np.exp(HEREDITY * np.log(importance) @ self.involved.T) + 1e-12
         squares = estimates**2
-        typical = heredity * self._scales(heredity, squares - noise, noise)[:, self.shape]
+        typical = heredity * self._scales(heredity, squares - noise, noise).take(self.shape, axis=1)
         variance = typical
         for _ in range(3):  # expectation-maximisation
             trust = variance / (variance + noise)
@@ -55,7 +57,7 @@ class TermPrior:
         """The slope of `excess` on `heredity` by shape, but at least half its standard error."""
         mean = heredity @ (self.members / self.members.sum(axis=0))
         # The likeliest terms say most, but a few of them must not decide for all.
-        weight = heredity / (1 + 0.2 * heredity / mean[:, self.shape]) ** 2
+        weight = heredity / (1 + 0.2 * heredity / mean.take(self.shape, axis=1)) ** 2
         floor = noise * np.sqrt(0.5 * weight**2 @ self.members)
         evidence = np.maximum((weight * excess) @ self.members, floor)
         return evidence / ((weight * heredity) @ self.members)

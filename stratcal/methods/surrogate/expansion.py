@@ -1,10 +1,11 @@
 """A fitted polynomial chaos expansion, and the record of the fits that were tried."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from stratcal.arrays import Floats, Ints, Mask
+from stratcal.arrays import Floats, Ints, Mask, library, to_host
 from stratcal.methods.surrogate.basis import Basis
 
 
@@ -18,10 +19,14 @@ class Expansion:
 
     def __call__(self, germs: Floats) -> Floats:
         """The outputs at each member's germs, as (members, outputs)."""
-        outputs = np.empty((len(germs), self.coefficients.shape[1]))
-        for members, values in Basis(self.bounded, self.degrees).blocks(germs):
+        outputs = library(germs).empty((len(germs), self.coefficients.shape[1]))
+        for members, values in self._basis.blocks(germs):
             outputs[members] = values.T @ self.coefficients
         return outputs
+
+    @cached_property
+    def _basis(self) -> Basis:
+        return Basis(self.bounded, self.degrees, library(self.coefficients))
 
     @property
     def varying(self) -> Mask:
@@ -36,7 +41,7 @@ class Expansion:
     def select(self, outputs: Ints | Mask | slice) -> "Expansion":
         """The expansion of some outputs, without the terms that none of them uses."""
         coefficients = self.coefficients[:, outputs]
-        used = np.any(coefficients != 0, axis=1) | ~self.varying
+        used = to_host(np.any(coefficients != 0, axis=1)) | ~self.varying
         return Expansion(self.bounded, self.degrees[used], coefficients[used])
 
     def sobol_indices(self) -> tuple[Floats, Floats]:

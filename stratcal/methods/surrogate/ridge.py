@@ -1,46 +1,48 @@
-"""Ridge regression of one output on a ranked list of terms."""
+"""Ridge regressions of many outputs, each on its own ranked list of terms."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
-from stratcal.arrays import Floats, Ints
+from stratcal.arrays import Floats, Ints, batches, library, solve_lower
 
 ROUNDING = 1e-5  # of the single-precision Gram matrix, relative to its diagonal
 
 
 @dataclass(frozen=True, eq=False)
-class Ridge:
+class Ridges:
     """Terms, the likeliest first, and their penalties: noise variance over prior variance."""
 
-    terms: Ints
-    penalties: Floats
+    terms: Ints  # (outputs, most)
+    penalties: Floats  # (outputs, most)
 
-    def leading(self, size: int) -> "Ridge":
-        """The same regression on the first few terms."""
-        return Ridge(self.terms[:size], self.penalties[:size])
+    def solve(self, values: Floats, scores: Floats, sizes: Ints) -> tuple[Floats, Floats]:
+        """Each output's fits on its leading terms, for `sizes` (outputs, fits) on the host.
 
-    def fit(self, values: Floats, scores: Floats) -> Floats:
-        """The coefficients of the fit on all the terms."""
-        return self.solve(values, scores, np.array([self.terms.size]))[:, 0]
-
-    def solve(self, values: Floats, scores: Floats, sizes: Ints) -> Floats:
-        """Coefficients (terms, sizes) of the fits on the leading terms, from one factorisation.
-
-        `values` (candidates, runs) is the design matrix, and `scores` (runs,) the output.
+        `values` (candidates, runs) is the design matrix, and `scores` (outputs, fewer runs) are
+        fitted. Gives coefficients (outputs, fits, most) and forecasts (outputs, fits, other runs).
         """
-        basis = values[self.terms]
-        gram = (basis @ basis.T).astype(np.float64)
-        gram[np.diag_indices_from(gram)] += self.penalties + ROUNDING * gram.diagonal()
-        lower = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
-        return nested_fits(lower, basis @ scores, sizes)
+        xp, (outputs, most), runs = library(values), self.terms.shape, scores.shape[1]
+        fits = xp.zeros((*sizes.shape, most))
+        forecasts = xp.empty((*sizes.shape, values.shape[1] - runs), np.float32)
+        for rows in batches(outputs, most * values.shape[1], values):
+            width = int(sizes[rows].max())
+            basis, diagonal = values.take(self.terms[rows, :width], axis=0), xp.arange(width)
+            seen = basis[..., :runs]
+            gram = (seen @ seen.mT).astype(np.float64)
+            raised = (1 + ROUNDING) * gram[:, diagonal, diagonal] + self.penalties[rows, :width]
+            gram[:, diagonal, diagonal] = raised
+            found = nested_fits(gram, seen @ scores[rows, :, None], xp.asarray(sizes[rows])).mT
+            fits[rows, :, :width] = found
+            forecasts[rows] = found.astype(np.float32) @ basis[..., runs:]
+        return fits, forecasts
 
 
-def nested_fits(lower: Floats, moments: Floats, sizes: Ints) -> Floats:
-    """Solutions (terms, sizes) of the leading normal equations, given their Cholesky factor."""
-    rotated = solve_triangular(lower, moments, lower=True, check_finite=False)
-    leading = np.arange(moments.size)[:, None] < sizes
-    return solve_triangular(
-        lower, rotated[:, None] * leading, lower=True, trans="T", check_finite=False
-    )
+def nested_fits(gram: Floats, moments: Floats, sizes: Ints) -> Floats:
+    """Solves the leading parts of normal equations, with one factorisation for all their `sizes`.
+
+    From (systems, n, n), (systems, n, 1) and (systems, fits), gives (systems, n, fits).
+    """
+    lower = np.linalg.cholesky(gram.mT)  # symmetric, and LAPACK reads it faster this way round
+    leading = library(gram).arange(gram.shape[1])[:, None] < sizes[:, None]
+    return solve_lower(lower, solve_lower(lower, moments) * leading, transposed=True)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.linalg import cholesky
 
-from stratcal.arrays import Floats, Mask
+from stratcal.arrays import Floats, Mask, batches, library, to_host
 from stratcal.methods.surrogate.basis import Basis
 from stratcal.methods.surrogate.expansion import Expansion, Trials, standardise, variance_shares
 from stratcal.methods.surrogate.least_squares import NormalEquations, normal_equations
@@ -31,22 +30,22 @@ def fit_thresholded(
     """
     scores, mean, spread = standardise(outputs)
     equations = normal_equations(germs, scores, bounded, max_degree)
-    control_basis = Basis(bounded, equations.degrees)(control_germs).T
-    best, least = np.zeros_like(equations.moments), np.full(mean.size, np.inf)
+    control_basis = Basis(bounded, equations.degrees, library(germs))(control_germs).T
+    best, least = np.zeros_like(equations.moments), np.full_like(spread, np.inf)
     terms, rmse = [], []
     for fit in _trial_fits(equations, max_degree, thresholds):
         coefficients = fit * spread
         coefficients[0] += mean
         error = np.sqrt(np.mean((control_basis @ coefficients - control_outputs) ** 2, axis=0))
         better = error < least
-        best[:, better], least[better] = coefficients[:, better], error[better]
+        best, least = np.where(better, coefficients, best), np.where(better, error, least)
         terms.append(1 + np.count_nonzero(coefficients[1:], axis=0))
         rmse.append(error)
     trials = Trials(
         degree=np.array([*range(1, max_degree + 1), *[max_degree] * len(thresholds)]),
         threshold=np.array([*[0.0] * max_degree, *thresholds]),
-        terms=np.array(terms),
-        rmse=np.array(rmse),
+        terms=np.stack(terms),
+        rmse=np.stack(rmse),
     )
     return Expansion(bounded, equations.degrees, best).select(slice(None)), trials
 
@@ -58,19 +57,22 @@ def _trial_fits(
         full = equations.solve(degree)
         yield full
     if len(thresholds):
-        yield from _reduce(equations, full, np.array(thresholds))
+        yield from _reduce(equations, full, library(full).asarray(np.array(thresholds)))
 
 
 def _reduce(equations: NormalEquations, full: Floats, thresholds: Floats) -> Floats:
     """Coefficients as (threshold, terms, outputs): refitted, or truncated if they are too many."""
-    shares = np.vstack([np.full(full.shape[1], np.inf), variance_shares(full[1:])])
+    shares = np.vstack([np.full_like(full[0], np.inf), variance_shares(full[1:])])
     kept = shares > thresholds[:, None, None]
-    reduced = full * kept
-    for output, sizes in enumerate(kept.sum(axis=1).T):
-        refitted = np.flatnonzero(sizes <= MAX_REFITTED_TERMS)
-        # The kept sets are nested, so one factorisation serves every threshold.
-        order = np.argsort(-shares[:, output], kind="stable")[: sizes[refitted].max(initial=1)]
-        lower = cholesky(equations.gram[np.ix_(order, order)], lower=True, check_finite=False)
-        fits = nested_fits(lower, equations.moments[order, output], sizes[refitted])
-        reduced[refitted, order[:, None], output] = fits
+    reduced, sizes = full * kept, kept.sum(axis=1).T
+    refitted = sizes <= MAX_REFITTED_TERMS
+    widths = to_host(np.max(sizes * refitted, axis=1))
+    # The kept sets are nested, so one factorisation serves every threshold.
+    order, outputs = np.argsort(-shares.T, axis=1), library(full).arange(len(sizes))[:, None]
+    for rows in batches(len(sizes), 2 * MAX_REFITTED_TERMS**2, full):
+        terms, output = order[rows, : widths[rows].max(initial=1)], outputs[rows]
+        moments = equations.moments[terms, output][..., None]
+        fits = nested_fits(equations.among(terms), moments, sizes[rows]).transpose(2, 0, 1)
+        truncated = reduced[:, terms, output]
+        reduced[:, terms, output] = np.where(refitted[rows].T[..., None], fits, truncated)
     return reduced

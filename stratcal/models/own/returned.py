@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from stratcal.arrays import Floats
-from stratcal.backends import gpu
+from stratcal.arrays import Floats, to_host
 from stratcal.errors import InputError, abridged
 from stratcal.models.own.series import Series, tidy
 
@@ -17,7 +16,7 @@ def values_of(given: Any, series: Series, batch: tuple[int, ...]) -> Floats:
         raise InputError(
             f"it returned nothing for '{series.name}'; return it, or remove the output"
         )
-    array = gpu.to_host(given)
+    array = to_host(given)
     if array.dtype.kind not in "fiub":
         raise InputError(f"it returned '{series.name}' as {array.dtype}; return real numbers")
     if isinstance(given, np.ma.MaskedArray):

@@ -6,7 +6,9 @@ import pytest
 from stratcal.methods.calibration import surrogate_posterior
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
 from stratcal.methods.calibration.posterior_swarms import posterior_swarms
+from stratcal.methods.calibration.surrogate_chains import surrogate_chains
 from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior
+from stratcal.methods.mcmc.stopping import Stopping
 from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.methods.surrogate.terms import total_degree_terms
 from stratcal.problem.germs import from_normal
@@ -88,10 +90,8 @@ def test_precise_data_recover_bounded_parameters_of_a_curved_model(calibration):
 
 def test_a_pickled_copy_gives_the_same_bits(calibration):
     swarms = calibration(quadratic(3, 10), np.linspace(-1, 1, 10), 0.1)
-    one, two = (
-        each.calibrate(3, 10, 20, np.random.default_rng(0))
-        for each in (swarms, pickle.loads(pickle.dumps(swarms)))
-    )
+    one = swarms.calibrate(3, 10, 20, np.random.default_rng(0))
+    two = pickle.loads(pickle.dumps(swarms)).calibrate(3, 10, 20, np.random.default_rng(0))
     np.testing.assert_equal(one, two)
 
 
@@ -124,3 +124,29 @@ def test_the_papers_swarms_stop_at_the_noise_level():
     stopped = result["iterations"] < 100
     assert 0 < stopped.sum() < 30
     np.testing.assert_array_equal(stopped, result["misfit"] <= (0.05 / np.ptp(observed)) ** 2)
+
+
+def test_slopes_and_the_gradient_are_those_of_differences():
+    rng, degrees = np.random.default_rng(0), total_degree_terms(6, 5)
+    coefficients = rng.normal(size=(len(degrees), 7)) * 0.3 ** degrees.sum(axis=1)[:, None]
+    expansion = Expansion(np.arange(6) % 2 == 0, degrees, coefficients)
+    posterior, normal = SurrogatePosterior.of(expansion, np.ones(7), np.eye(7)), rng.normal(size=6)
+    up, down = (posterior.respond(normal + step * np.eye(6)) for step in (0.003, -0.003))
+    slopes, gaps = (up - down) / 0.006, posterior.respond(normal) - posterior.target
+    np.testing.assert_allclose(posterior.slopes(normal[None])[0], slopes, atol=1e-3)
+    gradient = posterior.gradient(normal[None])[0]
+    np.testing.assert_allclose(gradient, slopes @ gaps + normal, atol=3e-3)
+
+
+def test_chains_sample_a_curved_posterior_as_quadrature_gives_it():
+    degrees = np.array([[0, 0], [1, 0], [0, 2], [0, 1]])
+    expansion = Expansion(np.array([True, False]), degrees, np.array([[0.0], [3], [1.5], [1]]))
+    posterior = SurrogatePosterior.of(expansion, np.ones(1), np.eye(1))
+    grid = np.mgrid[-5:5:200j, -5:5:200j].reshape(2, -1).T
+    weights = np.exp(-0.5 * (posterior.misfit(grid) + np.sum(grid**2, axis=1)))
+    starts = np.random.default_rng(0).normal(0, 0.5, (100, 2))
+    found = surrogate_chains(posterior, starts, 4000, Stopping(10**6, ess=2000), seed=0)
+    assert found["converged"]
+    for power in (1, 2):
+        expected = np.average(grid**power, axis=0, weights=weights)
+        np.testing.assert_allclose(np.mean(found["normal"] ** power, axis=0), expected, atol=0.06)

@@ -4,7 +4,7 @@ from stratcal.methods.calibration import swarm
 
 
 def scattered(swarms, inputs, rng):
-    return swarm.start(*rng.uniform(-1, 1, (2, swarms, 30, inputs)))
+    return swarm.start(*rng.uniform(-1, 1, (2, swarms, 30, inputs)), rng)
 
 
 def never(state):
@@ -16,7 +16,7 @@ def test_asking_and_telling_finds_the_bottom_of_rosenbrocks_valley():
     state = scattered(4, 2, rng)
     for _ in range(300):
         x, y = np.moveaxis(state.position, -1, 0)
-        state = swarm.propose(swarm.update(state, (1 - x) ** 2 + 100 * (y - x**2) ** 2), rng)
+        state = swarm.propose(swarm.update(state, (1 - x) ** 2 + 100 * (y - x**2) ** 2))
     np.testing.assert_allclose(state.leaders()[0], 1, atol=0.01)
 
 
@@ -28,7 +28,6 @@ def test_each_swarm_solves_its_own_problem_and_stops_in_its_own_time():
         scattered(3, 5, rng),
         300,
         lambda state: state.leaders()[1] < 1e-6,
-        rng,
     )
     assert taken[0] < taken[2] < taken[1] < 300
     assert np.all(values < 1e-6)
@@ -42,7 +41,6 @@ def test_a_minimum_outside_the_bounds_is_met_on_them():
         scattered(10, 3, rng),
         150,
         never,
-        rng,
         np.ones(3),
     )
     assert np.abs(points - [1, -0.99, 0.2]).max() < 1e-3
@@ -56,6 +54,5 @@ def test_failed_evaluations_never_lead():
         scattered(2, 1, rng),
         50,
         never,
-        rng,
     )
     assert np.all((points >= 0) & (points < 0.01))
