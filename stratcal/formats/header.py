@@ -17,6 +17,7 @@ from stratcal.formats.text import (
     split_line,
 )
 
+ONLY_NUMBERS = re.compile(r"[-+.\s]*\d[-+.,;|\s\deEdD]*")
 _MAX_HEADER_CHARACTERS = 1_000_000
 
 
@@ -37,8 +38,11 @@ def name_key(name: str) -> str:
 def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Header:
     """The line and delimiter that show the most wanted names, which are respelt as wanted."""
     spelling = {name_key(name): name for name in wanted}
+    exact, may_be_numbers = set(wanted), any(map(ONLY_NUMBERS.fullmatch, wanted))
     best, best_score = None, (1, False, -_MAX_HEADER_CHARACTERS)
     for index, line in enumerate(lines[:MAX_LINES_ABOVE_DATA]):
+        if not may_be_numbers and ONLY_NUMBERS.fullmatch(line.text):
+            continue
         # numpy and GMT write the header as a comment.
         comment = COMMENT.match(line.text)
         text = line.text[comment.end() if comment else 0 : _MAX_HEADER_CHARACTERS].rstrip()
@@ -55,18 +59,28 @@ def find_header(path: Path, lines: Sequence[Line], wanted: Sequence[str]) -> Hea
             f"{path.name}: found no header with any of the columns {names}; the file starts "
             f"with {lines[0].text[:200]!r}; name the columns in a line above the data"
         )
-    respelt = [
-        name if name in wanted else spelling.get(name_key(name), name) for name in best.names
-    ]
+    respelt = [name if name in exact else spelling.get(name_key(name), name) for name in best.names]
     return best._replace(names=respelt)
 
 
-def column_index(path: Path, columns: Sequence[str], name: str) -> int:
-    """The position of the one column with this name, or else with its key."""
-    names, key = (columns, name) if name in columns else ([*map(name_key, columns)], name_key(name))
-    if key not in names:
-        remedy = suggestion(name, filter(None, columns))
-        raise InputError(f"{path.name}: no column '{name}'; add it, or {remedy}")
-    if names.count(key) > 1:
-        raise InputError(f"{path.name}: more than one column '{name}'; keep one")
-    return names.index(key)
+class Names:
+    """Finds a column by its name, or else by its key."""
+
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
+        self._path = path
+        self._by_name: dict[str, list[int]] = {}
+        self._by_key: dict[str, list[int]] = {}
+        for column, name in enumerate(names):
+            self._by_name.setdefault(name, []).append(column)
+            self._by_key.setdefault(name_key(name), []).append(column)
+
+    def __contains__(self, name: str) -> bool:
+        return name_key(name) in self._by_key
+
+    def index(self, name: str) -> int:
+        if not (found := self._by_name.get(name) or self._by_key.get(name_key(name))):
+            remedy = suggestion(name, filter(None, self._by_name))
+            raise InputError(f"{self._path.name}: no column '{name}'; add it, or {remedy}")
+        if len(found) > 1:
+            raise InputError(f"{self._path.name}: more than one column '{name}'; keep one")
+        return found[0]

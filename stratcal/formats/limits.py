@@ -6,7 +6,7 @@ from stratcal.errors import InputError
 
 MAX_MEGABYTES = 256
 MAX_NODES = 50_000_000
-_MEMORY_PER_BYTE = 30  # while a table is read, each cell is a Python string
+_MEMORY_PER_BYTE = 20  # while a table is read, each line is a Python string
 _MEMORY_PER_NODE = 32
 
 
@@ -14,7 +14,7 @@ def require_small(path: Path, size: int, state: str = "") -> None:
     if size > MAX_MEGABYTES * 1e6:
         raise InputError(
             f"{path}: {size / 1e6:.0f} MB {state}is over the limit of {MAX_MEGABYTES} MB, and "
-            f"would need up to {size * _MEMORY_PER_BYTE / 1e9:.0f} GB of memory on each rank; "
+            f"would need about {size * _MEMORY_PER_BYTE / 1e9:.0f} GB of memory on each rank; "
             "crop, thin or split the file"
         )
 

@@ -1,5 +1,6 @@
 """Named places: wells, and prospects to predict."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,12 +36,14 @@ def read_sites(file: Source | Path | str, coordinates: str | None = None) -> lis
     return sites
 
 
-def located(name: str, place: str, locations: list[Site]) -> Site:
-    for site in locations:
-        if site.name.casefold() == name.casefold():
-            return replace(site, name=name, place=place)
-    remedy = suggestion(name, [site.name for site in locations])
-    raise InputError(f"{place}: the file of locations has no '{name}'; add it, or {remedy}")
+def located(named: Iterable[tuple[str, str]], locations: list[Site]) -> Iterator[Site]:
+    """The site for each name and the place where it is written."""
+    known = {site.name.casefold(): site for site in locations}
+    for name, place in named:
+        if not (site := known.get(name.casefold())):
+            remedy = suggestion(name, [site.name for site in locations])
+            raise InputError(f"{place}: the file of locations has no '{name}'; add it, or {remedy}")
+        yield replace(site, name=name, place=place)
 
 
 def site_of_each_row(
@@ -54,7 +57,9 @@ def site_of_each_row(
     if "" in names:
         raise InputError(f"{table.place(names.index(''))}: no name; fill '{column}' in every row")
     if locations:
-        return [located(name, table.place(row), locations) for row, name in enumerate(names)]
+        return list(
+            located(((name, table.place(row)) for row, name in enumerate(names)), locations)
+        )
     x, y, stated = positions(table, coordinates)
     where = f"{table.path.name}: each position"
     unit = settled_unit(where, stated, coordinates, "coordinates", COORDINATES)

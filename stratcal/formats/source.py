@@ -11,7 +11,7 @@ from stratcal.formats.text import Line
 from stratcal.formats.workbook import sheet_lines
 
 _ZIP = b"PK\x03\x04"
-_LINE_END = re.compile(r"\r*\n|\r")
+_CARRIAGE_RETURNS = re.compile(r"\r(?:\r*\n)?")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Source:
         if self.content.startswith(_ZIP):
             texts = sheet_lines(self.path, self.content, self.sheet)
         else:
-            texts = _LINE_END.split(self._decoded().rstrip("\x1a"))  # DOS's end of file
+            text = self._decoded().rstrip("\x1a")  # DOS's end of file
+            texts = _CARRIAGE_RETURNS.sub("\n", text).split("\n")
         lines = [Line(number, text) for number, text in enumerate(texts, 1) if text.strip()]
         if not lines:
             raise InputError(f"{self.path}: the file is empty; give one that holds the data")

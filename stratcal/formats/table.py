@@ -3,7 +3,6 @@
 import csv
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -12,10 +11,11 @@ import numpy as np
 from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.files import replacing
-from stratcal.formats.decimals import BLANKS, decimal_mark, is_number, parse_number
-from stratcal.formats.header import Header, column_index, find_header, name_key
+from stratcal.formats.columns import Columns
+from stratcal.formats.decimals import BLANKS, is_number, parse_number, plain_numbers
+from stratcal.formats.header import Header, Names, find_header, name_key
 from stratcal.formats.source import Source, as_source
-from stratcal.formats.text import Line, is_workbook, place, split_lines, without_comments
+from stratcal.formats.text import Line, is_workbook
 from stratcal.formats.units import is_row_of_units
 
 _TOTALS = ("total", "totals", "grand_total", "sum", "mean", "average")
@@ -27,41 +27,31 @@ class Table:
     def __init__(self, path: Path, lines: Sequence[Line], header: Header) -> None:
         self.path = path
         self.columns = [name for name in header.names if name]
-        self._names = header.names
-        self._keys = [name_key(name) for name in header.names]
-        self._line_numbers: list[int] = []
-        self._rows: list[list[str]] = []
-        width = len(header.names)
-        body = without_comments(lines[header.first_row :])
-        for line_number, cells in split_lines(path, body, header.delimiter):
-            if len(cells) < width or any(cells[width:]):
-                raise InputError(
-                    f"{place(path, line_number)}: expected {width} cells, found {len(cells)}; "
-                    f"give each column one cell, put quotes round a cell that holds "
-                    f"{header.delimiter!r}, and start a remark with '# '"
-                )
-            self._line_numbers.append(line_number)
-            self._rows.append(cells)
+        self._header, self._names = header, Names(path, header.names)
+        remedy = (
+            "give each column one cell, put quotes round a cell that holds "
+            f"{header.delimiter!r}, and start a remark with '# '"
+        )
+        self._rows = Columns(path, lines[header.first_row :], header, remedy)
         if not self._rows:
             raise InputError(f"{path.name}: no rows under the header; add the data")
         self._refuse_totals()
-        if is_row_of_units(self._rows[0]):
+        if is_row_of_units(self._rows.first_row):
             raise InputError(
                 f"{self.place(0)}: a row of units; remove it, and put each unit in its column's "
                 "name, as in 'Depth (m)'"
             )
         # A workbook's true numbers say nothing of how its owner types one as text.
-        cells_read = chain.from_iterable(self._rows)
-        self._mark = None if is_workbook(path) else decimal_mark(cells_read, header.delimiter)
+        self._mark = None if is_workbook(path) else self._rows.decimal_mark
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __contains__(self, name: str) -> bool:
-        return name_key(name) in self._keys
+        return name in self._names
 
     def place(self, row: int) -> str:
-        return place(self.path, self._line_numbers[row])
+        return self._rows.place(row)
 
     def text(self, name: str) -> list[str]:
         return [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in self._cells(name)]
@@ -72,13 +62,9 @@ class Table:
         With `percent`, each is divided by 100. So is any cell that ends with '%'.
         """
         cells = self._cells(name)
-        if self._mark == "." and not percent:
-            # The usual column needs no look at each cell, which is much slower.
-            with suppress(ValueError):
-                if np.isfinite(values := np.array(cells, dtype=float)).all():
-                    return values
-        values = np.full(len(cells), np.nan)
-        for row, cell in enumerate(cells):
+        values = plain_numbers(cells, self._mark) / (100 if percent else 1)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            cell = cells[row]
             try:
                 if not (blanks and cell.lower() in BLANKS):
                     values[row] = parse_number(cell.removesuffix("%").rstrip(), self._mark)
@@ -89,7 +75,7 @@ class Table:
 
     def index(self, name: str) -> int:
         """The position of the one column with this name."""
-        return column_index(self.path, self._names, name)
+        return self._names.index(name)
 
     def without_remarks(self, names: Iterable[str]) -> list[str]:
         """Those of the columns that hold a number."""
@@ -97,15 +83,14 @@ class Table:
 
     def name(self, name: str) -> str:
         """The column's name as the header has it."""
-        return self._names[self.index(name)]
+        return self._header.names[self.index(name)]
 
     def _cells(self, name: str) -> list[str]:
-        column = self.index(name)
-        return [row[column] for row in self._rows]
+        return self._rows.cells(self.index(name))
 
     def _refuse_totals(self) -> None:
-        label = self._rows[-1][0]
-        if name_key(label) in _TOTALS and sum(row[0] == label for row in self._rows) == 1:
+        *labels, label = self._rows.cells(0)
+        if name_key(label) in _TOTALS and label not in labels:
             raise InputError(
                 f"{self.place(-1)}: '{label}' looks like a row of totals; remove or rename it"
             )

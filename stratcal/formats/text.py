@@ -41,7 +41,7 @@ def split_lines(
     start = 0
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := list(map(str.strip, row))):
                 yield lines[start].number, cells
             start = reader.line_num
     except csv.Error as error:

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +20,21 @@ def sheet_lines(path: Path, content: bytes, sheet: str | None) -> list[str]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             require_small(path, sum(part.file_size for part in archive.infolist()), "unpacked ")
         with warnings.catch_warnings(action="ignore"):  # of styles and features that it drops
-            book = load_workbook(io.BytesIO(content), data_only=True)
-            formulas = load_workbook(io.BytesIO(content))
+            book = formulas = load_workbook(io.BytesIO(content))
+            if any(next(_formula_cells(one), None) for one in formulas.worksheets):
+                book = load_workbook(io.BytesIO(content), data_only=True)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a readable workbook ({error}); save it as .xlsx") from None
     chosen = _chosen(path, book.worksheets, sheet)
-    for row in formulas[chosen.title].iter_rows():
-        for cell in (cell for cell in row if cell.data_type == "f"):
-            result = chosen[cell.coordinate]
-            if result.value is None and result.data_type == "n":
-                result.value = f"={cell.coordinate} has no stored result"
+    for cell in _formula_cells(formulas[chosen.title]):
+        result = chosen[cell.coordinate]
+        if result.value is None and result.data_type == "n":
+            result.value = f"={cell.coordinate} has no stored result"
     return ["\t".join(map(_text, row)) for row in chosen.iter_rows()]
+
+
+def _formula_cells(sheet: Any) -> Iterator[Any]:
+    return (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
 
 
 def _chosen(path: Path, sheets: list[Any], name: str | None) -> Any:

@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -101,3 +103,23 @@ def test_a_failed_write_leaves_only_the_old_file(saved):
     with pytest.raises(InputError, match="you can write to"):
         write_table(path / "below_a_file.csv", ["a"], [[1]])
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+def test_a_long_table_keeps_each_rows_line(saved):
+    rows = "".join(f"W{n},{n}\n\n" for n in range(1200))
+    table = read_table(saved(f"site,depth_m\n{rows}last,x\n"), WANTED)
+    assert table.text("site")[:-1] == [f"W{n}" for n in range(1200)]
+    with pytest.raises(InputError, match="line 2402, column 'depth_m': 'x'"):
+        table.numbers("depth_m")
+
+
+def test_a_text_file_loads_no_heavy_library(saved):
+    path = saved("x,y,z\n" + "".join(f"{n % 3},{n // 3},1\n" for n in range(9)))
+    script = (
+        "import sys; from stratcal.formats import curves, maps, run_outputs;"
+        "from stratcal.formats.maps import writers; from stratcal.formats.wells import las;"
+        "maps.read_map(sys.argv[1]); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+    heavy = {"pandas", "xarray", "scipy", "pyproj", "lasio", "openpyxl", "netCDF4", "h5py"}
+    assert not heavy & set(loaded)

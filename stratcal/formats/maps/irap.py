@@ -9,7 +9,7 @@ from stratcal.errors import InputError
 from stratcal.formats.limits import require_few_nodes
 from stratcal.formats.maps.raster import Frame, Map
 from stratcal.formats.source import Source
-from stratcal.formats.text import without_comments
+from stratcal.formats.text import MAX_LINES_ABOVE_DATA, without_comments
 
 _BINARY_START = struct.pack(">ii", 32, -996)  # a Fortran record's length, and the format's mark
 _HEADER_NUMBERS = 19
@@ -26,10 +26,11 @@ def read_irap_binary(source: Source, column: str | None) -> Map | None:
 
 
 def read_irap_text(source: Source, column: str | None) -> Map | None:
-    lines = without_comments(source.lines)
-    first = lines[0].text.split() if lines else []
+    head = without_comments(source.lines[:MAX_LINES_ABOVE_DATA])
+    first = head[0].text.split() if head else []
     if len(first) < 4 or first[0] != "-996":
         return None
+    lines = without_comments(source.lines)
     words = " ".join(line.text for line in lines).replace(",", ".").split()
     rows, columns = words[1], "".join(words[8:9])
     count = max(len(words) - _HEADER_NUMBERS, 0)

@@ -9,18 +9,21 @@ from stratcal.errors import InputError
 from stratcal.formats.maps.raster import Frame
 
 _ROUNDING_IN_CELLS = 0.1
+_MOST_BEARINGS = 20_000
 
 
 def turned_indices(x: Floats, y: Floats) -> tuple[Ints, Ints] | None:
     """Each point's column and row, or None unless its neighbours show a rotated grid."""
-    if max(np.unique(x).size, np.unique(y).size) < 3 or min(np.ptp(x), np.ptp(y)) == 0:
+    counts = np.unique(x).size, np.unique(y).size
+    # A rotated grid has points at no more than about half of the crossings of its x and y.
+    if max(counts) < 3 or counts[0] * counts[1] < 1.5 * x.size:
         return None
     from scipy.spatial import KDTree
 
-    points = np.column_stack([x, y])
-    distance, neighbour = KDTree(points).query(points, k=2)
+    points, sample = np.column_stack([x, y]), slice(None, None, 1 + x.size // _MOST_BEARINGS)
+    distance, neighbour = KDTree(points).query(points[sample], k=2)
     plane = (x - x.mean()) + 1j * (y - y.mean())
-    bearings = np.angle(plane[neighbour[:, 1]] - plane)
+    bearings = np.angle(plane[neighbour[:, 1]] - plane[sample])
     quarter_turns = np.exp(4j * bearings).mean()  # alike for the four ways along a grid's lines
     if np.median(np.abs(np.sin(2 * bearings))) < 1e-6 or abs(quarter_turns) < 0.9:
         return None

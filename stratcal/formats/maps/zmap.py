@@ -11,7 +11,7 @@ from stratcal.formats.source import Source
 from stratcal.formats.text import MAX_LINES_ABOVE_DATA
 
 _HEADER = re.compile(r"\s*@.*,\s*GRID\s*,", re.I)
-_RUN_ON = re.compile(r"(?<=\d)-")  # a negative number that fills its field touches the one before
+_RUN_ON = re.compile(r"-(?<=\d-)")  # a negative number that fills its field touches the one before
 
 
 def read_zmap(source: Source, column: str | None) -> Map | None:

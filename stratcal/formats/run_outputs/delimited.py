@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stratcal.errors import InputError
-from stratcal.formats.decimals import decimal_mark, is_number, parse_number
+from stratcal.formats.columns import Columns
+from stratcal.formats.decimals import is_number, number_or_nan, parse_number, why_not
 from stratcal.formats.field_numbers import fortran_number
-from stratcal.formats.header import column_index
+from stratcal.formats.header import Names
 from stratcal.formats.run_files import OPEN_END, written_text
-from stratcal.formats.run_outputs.cells import number_or_nan, why_not
 from stratcal.formats.run_outputs.names import Name, kept
 from stratcal.formats.run_outputs.picking import name_in
 from stratcal.formats.run_outputs.selection import Array, OutputFile, Selection
 from stratcal.formats.run_outputs.table_head import RULE, split_head
-from stratcal.formats.text import COMMENT, SPACES, Line, place, split_lines, without_comments
+from stratcal.formats.text import COMMENT, SPACES, Line, place
 
 
 def open_table(
@@ -43,31 +43,30 @@ class _Table:
     def __init__(self, path: Path, text: str, numbers: list[str], labels: list[str]) -> None:
         self._path = path
         self._header, self._first_line, self._body = split_head(path, text, numbers + labels)
-        self._columns = {
-            name: column_index(path, self._header.names, name) for name in numbers + labels
-        }
+        names = Names(path, self._header.names)
+        self._columns = {name: names.index(name) for name in numbers + labels}
         self._regular = self._regular_rows(numbers, labels)
 
     def numbers(self, name: Name) -> Array:
         column = self._columns[name.path]
         if self._regular is not None and self._regular.dtype[column].kind == "f":
             return self._indexed(name, self._regular[f"f{column}"])
-        cells = [number_or_nan(self._number, cells[column]) for _, cells in self._rows]
+        cells = [number_or_nan(self._number, cell) for cell in self._rows.cells(column)]
         return self._indexed(name, np.array(cells))
 
     def labels(self, name: Name) -> Array:
         column = self._columns[name.path]
         if self._regular is not None:
             return self._indexed(name, self._regular[f"f{column}"])
-        return self._indexed(name, np.array([cells[column] for _, cells in self._rows], object))
+        return self._indexed(name, np.array(self._rows.cells(column), object))
 
     def _indexed(self, name: Name, values: NDArray[Any]) -> Array:
         index = name.index_for(self._path.name, values.shape)
 
         def fault(position: int) -> str:
-            line, cells = self._rows[np.arange(values.size)[index].take(position)]
-            cause = why_not(self._number, cells[self._columns[name.path]])
-            return f"{place(self._path, line)}, column '{name.path}': {cause}"
+            row = int(np.arange(values.size)[index].take(position))
+            cause = why_not(self._number, self._rows.cells(self._columns[name.path])[row])
+            return f"{self._rows.place(row)}, column '{name.path}': {cause}"
 
         return Array(np.array(values[index]), kept(("",), index), fault)
 
@@ -97,33 +96,21 @@ class _Table:
         return None
 
     @cached_property
-    def _rows(self) -> list[tuple[int, list[str]]]:
+    def _rows(self) -> Columns:
         numbered = enumerate(self._body.split("\n"), self._first_line)
         lines = [Line(number, text) for number, text in numbered if not RULE.fullmatch(text)]
-        rows = list(split_lines(self._path, without_comments(lines), self._header.delimiter))
-        if not rows:
+        remedy = "the run may have stopped early, or else read this layout with an instruction file"
+        if not (rows := Columns(self._path, lines, self._header, remedy)):
             raise InputError(
                 f"{self._path.name}: no rows under the header; the run may have stopped early"
             )
-        width = len(self._header.names)
-        for line, cells in rows:
-            if len(cells) < width or any(cells[width:]):
-                raise InputError(
-                    f"{place(self._path, line)}: expected {width} cells, found {len(cells)}; the "
-                    "run may have stopped early, or else read this layout with an instruction file"
-                )
         return rows
 
     @cached_property
     def _may_have_decimal_commas(self) -> bool:
         return "," in self._body and (self._header.delimiter != "," or '"' in self._body)
 
-    @cached_property
-    def _mark(self) -> str | None:
-        cells = (cell for _, cells in self._rows for cell in cells)
-        return decimal_mark(cells, self._header.delimiter)
-
     def _number(self, cell: str) -> float:
         if self._may_have_decimal_commas and is_number(cell):
-            return parse_number(cell, self._mark)
+            return parse_number(cell, self._rows.decimal_mark)
         return fortran_number(cell)

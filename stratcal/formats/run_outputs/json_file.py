@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from stratcal.errors import InputError
+from stratcal.formats.decimals import number_or_nan, why_not
 from stratcal.formats.field_numbers import fortran_number
 from stratcal.formats.run_files import written_text
-from stratcal.formats.run_outputs.cells import number_or_nan, why_not
 from stratcal.formats.run_outputs.names import Name, kept, matching
 from stratcal.formats.run_outputs.selection import Array, OutputFile
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from stratcal.errors import InputError
+from stratcal.formats.decimals import why_not
 from stratcal.formats.field_numbers import fortran_number
 from stratcal.formats.limits import MAX_NODES
 from stratcal.formats.run_files import require_written
-from stratcal.formats.run_outputs.cells import why_not
 from stratcal.formats.run_outputs.names import Index, Name
 from stratcal.formats.run_outputs.selection import Array
 

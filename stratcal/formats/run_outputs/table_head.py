@@ -8,12 +8,11 @@ from pathlib import Path
 
 from stratcal.errors import InputError
 from stratcal.formats.decimals import is_number
-from stratcal.formats.header import Header, find_header, name_key
+from stratcal.formats.header import ONLY_NUMBERS, Header, find_header, name_key
 from stratcal.formats.text import COMMENT, MAX_LINES_ABOVE_DATA, Line, place, split_line
 from stratcal.formats.units import is_row_of_units
 
 RULE = re.compile(r"[\s|+]*[-=_]{3}[-=_\s|+,;]*")
-_ONLY_NUMBERS = re.compile(r"[-+.\s]*\d[-+.,;|\s\deEdD]*")
 _USUAL_HEAD = 8  # lines
 
 
@@ -22,7 +21,7 @@ def split_head(path: Path, text: str, wanted: Sequence[str]) -> tuple[Header, in
     header, above = _header(path, text, wanted)
     keys = set(map(name_key, wanted))
     for number, line in _lines(text, above + _USUAL_HEAD, above):
-        if _ONLY_NUMBERS.fullmatch(line):
+        if ONLY_NUMBERS.fullmatch(line):
             break
         if COMMENT.match(line):
             continue
@@ -41,7 +40,7 @@ def split_head(path: Path, text: str, wanted: Sequence[str]) -> tuple[Header, in
 def _header(path: Path, text: str, wanted: Sequence[str]) -> tuple[Header, int]:
     # Searching every line would take longer than reading a small table.
     top = _lines(text, _USUAL_HEAD)
-    if top := list(takewhile(lambda line: not _ONLY_NUMBERS.fullmatch(line.text), top)):
+    if top := list(takewhile(lambda line: not ONLY_NUMBERS.fullmatch(line.text), top)):
         with suppress(InputError):
             if set(wanted) <= set((header := find_header(path, top, wanted)).names):
                 return header, top[header.first_row - 1].number

@@ -15,6 +15,9 @@ from stratcal.formats.wells.well import Interval, Well, WellKeys
 
 __all__ = ["Interval", "Site", "Well", "WellKeys", "read_sites", "read_wells"]
 
+# A format is one function that returns None for a file of another kind. What is left is a table.
+_FORMATS = (read_backtrack,)
+
 
 def read_wells(
     file: Source | Path | str,
@@ -24,8 +27,9 @@ def read_wells(
 ) -> list[Well]:
     """The wells in the file's order."""
     source, keys = as_source(file), keys or WellKeys()
-    if well := read_backtrack(source, lithologies, keys):
-        return [well]
+    for read in _FORMATS:
+        if wells := read(source, lithologies, keys):
+            return wells
     usual = ("well", "top_age_ma", "base_age_ma", "age_ma", "depth_m")
     measured = [name for measure in (*MEASURES, AGE, DEPTH) for name in measure.names]
     wanted = (*usual, *NAME_COLUMNS, *POSITION_COLUMNS, *measured, *lithologies)

@@ -22,7 +22,7 @@ _HEADER = re.compile(r"\s*#+\s*(bottom_(?:age|depth)\s.*)\blithology\s*$", re.I)
 _COLUMNS = ["bottom_age", "bottom_depth", "min_water_depth", "max_water_depth"]
 
 
-def read_backtrack(source: Source, lithologies: Sequence[str], keys: WellKeys) -> Well | None:
+def read_backtrack(source: Source, lithologies: Sequence[str], keys: WellKeys) -> list[Well] | None:
     """The well, named after its file, or None for a file of another kind."""
     path, start = source.path, source.lines[:MAX_LINES_ABOVE_DATA]
     settings = [(line, match) for line in start if (match := _ATTRIBUTE.match(line.text))]
@@ -64,7 +64,7 @@ def read_backtrack(source: Source, lithologies: Sequence[str], keys: WellKeys) -
         top_age, top = age, depth
     if not intervals:
         raise InputError(f"{path.name}: no layers under the attributes; add the data")
-    return Well(_site(source, attributes, keys), intervals[::-1])
+    return [Well(_site(source, attributes, keys), intervals[::-1])]
 
 
 def _parts(
@@ -83,7 +83,7 @@ def _parts(
 def _site(source: Source, attributes: dict[str, float], keys: WellKeys) -> Site:
     name, file = source.path.stem, source.path.name
     if keys.locations:
-        return located(name, file, keys.locations)
+        return next(located([(name, file)], keys.locations))
     lon, lat = attributes.get("sitelongitude"), attributes.get("sitelatitude")
     if lon is None or lat is None or abs(lon) > 360 or abs(lat) > 90:
         raise InputError(

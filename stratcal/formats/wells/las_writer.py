@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from stratcal.files import replacing
 from stratcal.formats.safe_names import one_line
 
@@ -36,9 +38,13 @@ def write_las(
         for item in map(_plain, items):
             section[item.mnemonic] = lasio.HeaderItem(*item)
     for curve in map(_plain, curves):
-        las.append_curve(curve.mnemonic, curve.value, curve.unit, curve.description)
+        las.append_curve(curve.mnemonic, curve.value[:1], curve.unit, curve.description)
+    rows = np.column_stack([curve.value for curve in curves])
+    first, last = (f"{depth:.4f}" for depth in rows[[0, -1], 0])
     with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
-        las.write(file, version=2, wrap=False, STEP=step, fmt="%.4f")
+        las.write(file, version=2, wrap=False, STRT=first, STOP=last, STEP=step, fmt="%.4f")
+        # lasio has written the first row. It is six times as slow as NumPy.
+        np.savetxt(file, np.where(np.isnan(rows), NULL, rows)[1:], " %10.4f", delimiter="")
 
 
 def _plain(item: Item) -> Item:
