@@ -168,5 +168,23 @@ def test_the_chapter_opens_with_where_to_drill_unless_no_gain_is_clear(tree):
     assert [len(block.panels) for block in others if isinstance(block, Plate)] == [2, 1, 3, 3, 3]
 
 
-def test_older_results_have_no_chapter(tree):
+@pytest.mark.parametrize(
+    ("here", "elsewhere", "words"),
+    [
+        (0.3, 0.4, "itself would cut it by 30%, to 14 m."),
+        (0.02, 0.4, "itself would not clearly cut it."),
+        (0.4, 0.3, "That is the cell of"),
+    ],
+)
+def test_advice_for_a_site_gives_the_worth_of_a_well_there(tree, here, elsewhere, words):
+    tree = tree.copy(deep=True)
+    group, sites = tree["decisions"], Results(tree).sites.set_index("site")
+    group["well_worth"].values[:], group["well_worth_error"].values[:] = elsewhere, 0.05
+    group["prediction_sd"].values[:] = 20
+    site = sites.loc[group["site"].values[1]]
+    group["well_worth"].values[1, *Results(tree).cell_at(site.x, site.y)] = here
+    assert words in blocks_of(tree)[0].text
+
+
+def test_results_without_decisions_have_no_chapter(tree):
     assert blocks_of(tree.drop_nodes(["maps", "decisions"])) == []

@@ -160,13 +160,9 @@ def test_an_export_that_would_replace_an_input_writes_nothing(results, config, t
     assert [path.name for path in tmp_path.iterdir()] == ["strata.vts"]
 
 
-def test_what_cannot_be_exported_is_refused(results, config, tmp_path):
-    older, tree = tmp_path / "older.nc", results.tree.copy()
-    del tree["basin"]["water_depth"]
-    tree.to_netcdf(older)
+def test_what_cannot_be_exported_is_refused(config, tmp_path):
     for source, step, words in (
         (tmp_path, 1, "has no results.nc"),
-        (older, 1, "give `stratcal run` again"),
         (config.parent, 0, "--step 0"),
     ):
         with pytest.raises(InputError, match=words):

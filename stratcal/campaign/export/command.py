@@ -68,8 +68,4 @@ def _read(source: Path) -> Results:
         raise InputError(
             f"{source} holds no strata; name the {FILE_NAME} or {SIMULATION_NAME} of a basin"
         )
-    if not (results := Results(tree)).has_water_depths:
-        raise InputError(
-            f"{source} is from a release that kept no water depths; give `stratcal run` again"
-        )
-    return results
+    return Results(tree)

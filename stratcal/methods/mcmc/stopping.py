@@ -1,5 +1,6 @@
 """When chains have run long enough."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,8 +52,17 @@ class Stopping:
         return self.targets_met(check)
 
     def targets_met(self, check: Check) -> bool:
-        agree = check.rhat <= self.rhat and not check.nested_rhat > self.rhat
-        return agree and check.mpsrf <= self.mpsrf and check.ess >= self.ess
+        return not self.missed(check._asdict())
+
+    def missed(self, found: Mapping[str, float]) -> dict[str, float]:
+        """The targets that a check's figures miss. NaN misses, except as nested R-hat."""
+        tests = {
+            "rhat": (self.rhat, found["rhat"] <= self.rhat),
+            "mpsrf": (self.mpsrf, found["mpsrf"] <= self.mpsrf),
+            "nested_rhat": (self.rhat, not found.get("nested_rhat", np.nan) > self.rhat),
+            "ess": (self.ess, found["ess"] >= self.ess),
+        }
+        return {name: target for name, (target, is_met) in tests.items() if not is_met}
 
     def next_check(self, iteration: int, chains: int) -> float:
         due = iteration * self.spacing

@@ -1,10 +1,7 @@
 """Fractional-flow curves at the wells."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from stratcal.methods import scores
 from stratcal.report.aquifer.forecast import (
@@ -15,6 +12,7 @@ from stratcal.report.aquifer.forecast import (
     years_per_pore_volume,
 )
 from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import DISTINCT, GREY, INK, PRIOR, TRUTH
 from stratcal.report.drawing.panels import HALO, finish, new_axes
 from stratcal.report.methods.convergence import sampler_keys
@@ -110,25 +108,23 @@ def _band(results: Results, name: str, curve: pd.DataFrame, close_up: bool) -> P
         axes.plot(times, draws.mean(axis=0), color=sampler.colour)
     axes.plot(times, curve.truth - zero, "--", color=TRUTH)
     values = data.value - data.p50 * close_up
-    axes.vlines(data["to"], values - data.error, values + data.error, INK, lw=0.4, alpha=0.5)
+    ends = values - data.error, values + data.error
+    axes.upright_bars(data["to"], *ends, color=INK, lw=0.4, alpha=0.5)
     axes.plot(data["to"], values, "o", ms=2, color=INK)
     _mark_forecast(axes, results, curve)
     return _finish(axes, name, "close-up" if close_up else "fit and forecast")
 
 
-def _time_axes(results: Results, label: str, height: float) -> Axes:
+def _time_axes(results: Results, label: str, height: float) -> RuledAxes:
     axes, years = new_axes(4.55, height, left=0.85, top=0.72), years_per_pore_volume(results)
     end = results["aquifer/time"][-1]
     axes.set(xlim=(0, end), xlabel="time (pore volumes injected)", ylabel=label)
     axes.locator_params(nbins=5)
-    above = axes.secondary_xaxis(
-        "top", (partial(np.multiply, years), partial(np.multiply, 1 / years))
-    )
-    above.set_xlabel("time (years)")
+    axes.add_top_ruler(years, "time (years)")
     return axes
 
 
-def _mark_forecast(axes: Axes, results: Results, curve: pd.DataFrame) -> None:
+def _mark_forecast(axes: RuledAxes, results: Results, curve: pd.DataFrame) -> None:
     if (last := last_datum(results, curve)) < curve["to"].max():
         axes.axvline(last, color=INK, ls=":", lw=1)
         at = last, 0.12
@@ -137,5 +133,5 @@ def _mark_forecast(axes: Axes, results: Results, curve: pd.DataFrame) -> None:
         axes.annotate(words, at, (5, 0), place, "offset points", size=8, bbox=HALO)
 
 
-def _finish(axes: Axes, well: str, subject: str) -> Panel:
+def _finish(axes: RuledAxes, well: str, subject: str) -> Panel:
     return finish(axes, f"{well}: {subject}", pad=36)

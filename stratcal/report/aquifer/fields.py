@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from stratcal.arrays import Floats
 from stratcal.report.aquifer.forecast import HEAD, years_per_pore_volume
-from stratcal.report.basin.maps import MAGNITUDE, MOST_NAMED_SITES, draw_image
 from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import GREY, INK, MEDIAN, TRUTH
+from stratcal.report.drawing.images import MAGNITUDE, MOST_NAMED_SITES, draw_image
 from stratcal.report.drawing.panels import HALO, finish, new_axes, plain_log_ticks
 from stratcal.report.view.results import Results
 from stratcal.report.wording import count, number, shortened
@@ -109,7 +110,7 @@ def _source(results: Results) -> str:
 
 def _map(
     results: Results, values: Floats, label: str, colours: str, scale: Normalize, size: float = 2.15
-) -> Axes:
+) -> RuledAxes:
     # The grid starts at zero, half a cell before its first centre.
     east, north = (results[f"aquifer/{along}"][[0, -1]].sum() for along in "xy")
     frame = 0, east, 0, north

@@ -26,8 +26,6 @@ class Cube:
     def of(results: Results) -> "Cube":
         parts, top = results["basin/thickness"], results["basin/elevation"]
         edges = np.append(results["basin/from"], results.ages[-1])
-        if not results.has_water_depths:
-            return Cube(edges, parts, np.nan * parts[:, 0], top, 0 * top)
         return Cube(edges, parts, results["basin/water_depth"], top, results["basin/later_burial"])
 
     def at(self, results: Results, x: Floats, y: Floats) -> "Cube":

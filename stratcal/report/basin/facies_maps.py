@@ -5,9 +5,10 @@ from matplotlib.colors import to_rgba_array
 
 from stratcal.report.basin.cube import Cube, declared_spans
 from stratcal.report.basin.facies import Facies
-from stratcal.report.basin.maps import grid_extent, map_inches, mark_basin, site_keys
+from stratcal.report.basin.maps import grid_extent, mark_basin, site_keys
 from stratcal.report.basin.sections import CLEAR
 from stratcal.report.content import Blocks, Plate
+from stratcal.report.drawing.images import map_inches
 from stratcal.report.drawing.panels import finish, new_axes
 from stratcal.report.view.results import Results
 from stratcal.report.wording import capped, span
@@ -16,8 +17,6 @@ MOST_MAPS = 20
 
 
 def facies_maps(results: Results) -> Blocks:
-    if not results.has_water_depths:
-        return
     cube, facies, spans = Cube.of(results), Facies(results), declared_spans(results)
     codes, extent = facies.codes(cube), grid_extent(results)
     palette = np.rint(255 * to_rgba_array([*facies.colours, CLEAR])).astype(np.uint8)
@@ -26,7 +25,7 @@ def facies_maps(results: Results) -> Blocks:
     for ages in spans[:MOST_MAPS]:
         layers = cube.layers(*ages)
         images.append(facies.thickest(codes[layers], cube.thickness[layers]))
-        # Ticks would take most of the drawing time, and the other maps have them.
+        # The other maps have the ticks.
         axes = new_axes(*map_inches(extent, size), left=0.05, right=0.1, bottom=0.05)
         image = palette[images[-1]]
         axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="none")

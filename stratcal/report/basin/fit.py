@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import CenteredNorm, Normalize
 
-from stratcal.report.basin.maps import MAGNITUDE, draw_map, on_lattice, site_keys
+from stratcal.report.basin.maps import draw_map, on_lattice, site_keys
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing.colours import BAND, GREY, INK, MEDIAN
+from stratcal.report.drawing.images import MAGNITUDE
 from stratcal.report.drawing.panels import finish, new_axes
 from stratcal.report.view.results import Results, thinned
 from stratcal.report.wording import capped, number
@@ -100,7 +101,7 @@ def _crossplot(name: str, data: pd.DataFrame) -> Panel:
     values = np.c_[values, data.value - data.half_width, data.value + data.half_width]
     ends = np.array([values.min() - error, values.max() + error])
     axes = new_axes(2.4, 2.2)
-    axes.vlines(data.value, data.p05, data.p95, BAND, lw=0.8)
+    axes.upright_bars(data.value, data.p05, data.p95, color=BAND, lw=0.8)
     axes.plot(ends, ends, color=GREY, lw=0.8)
     if data.half_width.any():
         axes.hlines(

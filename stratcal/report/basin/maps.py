@@ -1,24 +1,21 @@
-"""Maps with a colour bar, and the basin's wells on them."""
+"""Maps of the basin, with its outline and its wells."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from stratcal.arrays import Floats
 from stratcal.report.content import Key
+from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import INK
-from stratcal.report.drawing.panels import HALO, new_axes
+from stratcal.report.drawing.images import MOST_NAMED_SITES, Extent, Image, draw_image
+from stratcal.report.drawing.panels import HALO
 from stratcal.report.view.results import Results
 from stratcal.report.wording import shortened
 
-Extent = tuple[float, float, float, float]  # west, east, south and north, in km
-Image = tuple[Floats, Extent]
-MOST_NAMED_SITES = 30
 SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)])
-MAGNITUDE = "YlOrBr"
 SITE_KINDS = {
     False: Key("well with data", INK, "dot"),
     True: Key("site to predict", INK, "square"),
@@ -49,7 +46,7 @@ def draw_map(
     colours: str | Colormap = "viridis",
     scale: Normalize | None = None,
     size: float = 2.2,
-) -> Axes:
+) -> RuledAxes:
     axes = draw_image(grid_extent(results), image, label, colours, scale, size)
     mark_basin(axes, results, size)
     return axes
@@ -62,43 +59,6 @@ def mark_basin(axes: Axes, results: Results, size: float) -> None:
     for blind, sites in results.sites.groupby("blind"):
         shape, face, edge = ("s", "white", INK) if blind else ("o", INK, "white")
         axes.plot(sites.x, sites.y, shape, ms=2.5 + size, mfc=face, mec=edge, mew=0.7)
-
-
-def map_inches(frame: Extent, size: float) -> tuple[float, float]:
-    sides = np.diff(frame)[::2]
-    # A strip of a grid is stretched, or it would be too thin to read.
-    width, height = size * np.maximum(sides / sides.max(), 0.35)
-    return width, height
-
-
-def draw_image(
-    frame: Extent,
-    image: Image,
-    label: str,
-    colours: str | Colormap,
-    scale: Normalize | None,
-    size: float,
-) -> Axes:
-    west, east, south, north = frame
-    width, height = map_inches(frame, size)
-    axes = new_axes(width, height, left=0.62, right=0.92)
-    shown = axes.imshow(
-        image[0],
-        colours,
-        scale,
-        aspect="auto",
-        interpolation="none",
-        origin="lower",
-        extent=image[1],
-        zorder=0,
-    )
-    bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
-    axes.figure.colorbar(shown, bar, label=label, ticks=MaxNLocator(4))
-    axes.set(xlim=(west, east), ylim=(south, north), xlabel="east (km)", ylabel="north (km)")
-    for axis, inches in ((axes.xaxis, width), (axes.yaxis, height)):
-        axis.set_major_locator(MaxNLocator(int(2 * inches), steps=[1, 2, 5, 10]))
-    axes.spines[:].set_visible(True)
-    return axes
 
 
 def name_sites(axes: Axes, results: Results) -> None:

@@ -33,7 +33,7 @@ def well_columns(results: Results) -> Blocks:
     sites = results.sites.sort_values("blind", kind="stable")
     if results.is_campaign:  # where bands speak for the other sites
         sites = sites[~sites.blind]
-    if not (len(sites) and results.has_water_depths):
+    if not len(sites):
         return
     most = MOST_WELLS // 2 if results.is_campaign else MOST_WELLS  # its page has another such plate
     shown = sites.head(most)

@@ -10,6 +10,7 @@ from stratcal.report.basin.facies import HIATUS, Facies
 from stratcal.report.basin.sections import CLEAR, COLUMNS, WIDTH, mark_bends, mark_wells
 from stratcal.report.basin.slices import Line, holding, sea_level_at, section_lines
 from stratcal.report.content import Blocks, Key, Panel, Plate
+from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import MEDIAN
 from stratcal.report.drawing.panels import finish, new_axes
 from stratcal.report.view.results import Results
@@ -20,8 +21,6 @@ ON_LAND = Key("hiatus on land", "#f6e3d3")
 
 
 def wheeler_diagrams(results: Results) -> Blocks:
-    if not results.has_water_depths:
-        return
     cube, facies = Cube.of(results), Facies(results)
     codes, lines = facies.codes(cube), section_lines(results)
     facies.names[HIATUS] = "hiatus under water"
@@ -63,7 +62,10 @@ def _diagram(results: Results, line: Line, codes: Ints, colours: list[str]) -> P
 def _add_sea_level(axes: Axes, results: Results) -> None:
     ages = np.linspace(*axes.get_ylim(), ROWS)
     if np.ptp(levels := sea_level_at(results, ages)):
-        track = axes.inset_axes((1 + 0.25 / WIDTH, 0, TRACK / WIDTH, 1))
+        main = axes.get_position()
+        inch = main.width / WIDTH
+        track = RuledAxes(axes.figure, (main.x1 + 0.25 * inch, main.y0, TRACK * inch, main.height))
+        axes.figure.add_axes(track)
         track.plot(levels, ages, color=MEDIAN, lw=0.8)
         track.set(ylim=axes.get_ylim(), yticks=[], xlabel="sea level (m)")
         track.locator_params("x", nbins=2)

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from matplotlib import style
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from stratcal.report.content import Panel
+from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import GREY, INK, TRUTH
+from stratcal.report.drawing.rulers import ASCENT, LABEL_SIZE, text
 from stratcal.report.wording import shortened
 
 PIXELS_PER_INCH = 96
@@ -39,10 +40,11 @@ STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
+    "xtick.labelsize": LABEL_SIZE,  # by which Matplotlib spaces the ticks
+    "ytick.labelsize": LABEL_SIZE,
     "lines.linewidth": 1.2,
 }
+LETTERING = 'font-family="DejaVu Sans, Verdana, sans-serif"'
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -62,22 +64,26 @@ def new_axes(
     top: float = 0.3,
     bottom: float = 0.5,
     dpi: float = 100,
-) -> Axes:
+) -> RuledAxes:
     """The size of the plotting area and its margins are in inches."""
     wide, high = left + width + right, bottom + height + top
     figure = Figure(figsize=(wide, high), dpi=dpi)
-    return figure.add_axes((left / wide, bottom / high, width / wide, height / high))
+    axes = RuledAxes(figure, (left / wide, bottom / high, width / wide, height / high))
+    figure.add_axes(axes)
+    return axes
 
 
-def named_rows(names: Sequence[str], width: float, row: float = ROW, **margins: float) -> Axes:
+def named_rows(names: Sequence[str], width: float, row: float = ROW, **margins: float) -> RuledAxes:
     """Axes with a named row at y = 0, 1, ... from the top down."""
     labels = [shortened(name) for name in names]
     axes = new_axes(width, row * len(labels), LETTER * max(map(len, labels)) + 0.2, **margins)
     axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
-    # Plain text is drawn several times as fast as ticks.
-    place = axes.get_yaxis_transform()
-    for y, label in enumerate(labels):
-        axes.text(-0.06 / width, y, label, ha="right", va="center", size=8, transform=place)
+    left, _, bottom, top = axes.box
+    for at, label in enumerate(labels):
+        middle = top + (bottom - top) * (at + 0.5) / len(labels)
+        axes.beside.append(
+            text(label, left - 4.3, middle + (ASCENT - 0.5) * LABEL_SIZE, anchor="end")
+        )
     return axes
 
 
@@ -89,14 +95,16 @@ def plain_log_ticks(axis: Axis) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def finish(axes: Axes, title: str, show_title: bool = True, pad: float | None = None) -> Panel:
+def finish(axes: RuledAxes, title: str, show_title: bool = True, pad: float | None = None) -> Panel:
     figure = axes.figure
     assert isinstance(figure, Figure)
     if show_title:
         room = figure.get_figwidth() * (1 - axes.get_position().x0)
         axes.set_title(shortened(title, int(room / (1.1 * LETTER))), pad=pad)
     svg = io.StringIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    encoded = b64encode(NOT_XML.sub(" ", svg.getvalue()).encode()).decode()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    margins = "".join(one.margins_as_svg() for one in figure.axes if isinstance(one, RuledAxes))
+    whole = f"{svg.getvalue().rpartition('</svg>')[0]}<g {LETTERING}>{margins}</g></svg>"
+    encoded = b64encode(NOT_XML.sub(" ", whole).encode()).decode()
     width = round(figure.get_figwidth() * PIXELS_PER_INCH)
     return Panel(title, f"data:image/svg+xml;base64,{encoded}", width)

@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.colors import Normalize
 
 from stratcal.arrays import Floats
-from stratcal.report.basin.maps import MAGNITUDE, draw_map, on_lattice, site_keys
+from stratcal.report.basin.maps import draw_map, on_lattice, site_keys
 from stratcal.report.content import Blocks, Key, Plate
 from stratcal.report.drawing.colours import GREY, process_colours, process_keys
+from stratcal.report.drawing.images import MAGNITUDE
 from stratcal.report.drawing.panels import finish, named_rows, new_axes
 from stratcal.report.view.results import Results
 from stratcal.report.wording import capped, count

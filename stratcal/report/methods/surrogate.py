@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stratcal.report.content import Blocks, Key, Panel, Paragraph, Plate
+from stratcal.report.drawing import rulers
 from stratcal.report.drawing.colours import DISTINCT, GREY, MEDIAN, lithology_colours
 from stratcal.report.drawing.panels import LETTER, finish, named_rows, new_axes, plain_log_ticks
 from stratcal.report.drawing.scales import scale
@@ -121,9 +122,11 @@ def sobol_indices(results: Results) -> Blocks:
         colour = "white" if shares[row, column] > 0.6 * shares.max() else "black"
         text = f"{shares[row, column]:.0f}"
         axes.text(column, row, text, ha="center", va="center", size=7.5, color=colour)
-    axes.xaxis.tick_top()
-    axes.set_xticks(range(len(groups)), labels, rotation=45, ha="left", rotation_mode="anchor")
-    axes.set_xlabel("total index (%)")
+    left, right, _, top = axes.box
+    for column, label in enumerate(labels):
+        middle = left + (right - left) * (column + 0.5) / len(labels)
+        axes.beside.append(rulers.text(label, middle, top - 5, anchor="start", turn=45))
+    axes.set(xticks=[], xlabel="total index (%)")
     yield Plate(
         "Sobol indices",
         "The share of the surrogate's variance in which each parameter has a part, averaged over "

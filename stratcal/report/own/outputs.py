@@ -73,7 +73,8 @@ def _curve(results: Results, curve: pd.DataFrame, width: float) -> Panel:
     dense: dict[str, Any] = {"rasterized": max(len(curve), len(data)) > DENSE}
     axes.fill_between(points, curve.prior_p05, curve.prior_p95, color=PRIOR, lw=0, **dense)
     axes.fill_between(points, curve.p05, curve.p95, color=BAND, lw=0, **dense)
-    axes.vlines(data["to"], data.value - data.error, data.value + data.error, INK, lw=0.5, **dense)
+    ends = data.value - data.error, data.value + data.error
+    axes.upright_bars(data["to"], *ends, color=INK, lw=0.5, **dense)
     axes.plot(data["to"], data.value, "o", ms=1.5 if len(data) > 99 else 3, color=INK, **dense)
     axes.plot(points, curve.p50, color=MEDIAN, **dense)
     axes.plot(points, curve.truth, "--", color=TRUTH, **dense)

@@ -3,7 +3,7 @@
 import math
 from itertools import combinations
 
-from scipy import stats
+import pandas as pd
 
 from stratcal.report.content import Blocks, Key, Plate
 from stratcal.report.drawing.colours import MEDIAN, truth_keys
@@ -20,10 +20,8 @@ def pairs(results: Results) -> Blocks:
         return
     members = {at: results.members(at) for at in results.calibrated.index}
     varying = [one for one in results.calibrated.itertuples() if members[one.Index].std() > 0]
-    found = [
-        (stats.spearmanr(members[x.Index], members[y.Index]).statistic, x, y)
-        for x, y in combinations(varying, 2)
-    ]
+    correlations = pd.DataFrame(members).corr("spearman")
+    found = [(correlations[x.Index][y.Index], x, y) for x, y in combinations(varying, 2)]
     panels = []
     for correlation, x, y in sorted(found, key=lambda pair: -abs(pair[0]))[:MOST_PANELS]:
         axes = new_axes(2.5, 2.2, left=0.85, right=0.3, dpi=192)

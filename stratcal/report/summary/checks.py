@@ -3,8 +3,11 @@
 from stratcal.report.content import Blocks, Paragraph
 from stratcal.report.summary import data_checks, parameter_checks
 from stratcal.report.view.results import Results
-from stratcal.report.wording import listing
 
+PASSED = (
+    "The fit passes its checks: the prior reaches the data, the errors explain the misfit and no "
+    "parameter is pressed against a bound."
+)
 WARNINGS = data_checks.reach, data_checks.misfit, parameter_checks.bounds
 # Sound campaigns have these too, so they are no cause for alarm.
 NOTES = (
@@ -17,9 +20,7 @@ NOTES = (
 
 def alarms(results: Results) -> Blocks:
     warnings = [block for check in WARNINGS for block in check(results)]
-    passed = ["the prior reaches the data"] * results.has_prior_range
-    passed += ["the errors explain the misfit", "no parameter is pressed against a bound"]
-    yield from warnings or [Paragraph(f"The fit passes its checks: {listing(passed)}.", "good")]
+    yield from warnings or [Paragraph(PASSED, "good")]
 
 
 def notes(results: Results) -> Blocks:

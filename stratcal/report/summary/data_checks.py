@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from stratcal.problem.noise import SIZES
 from stratcal.report.content import Blocks, Paragraph
@@ -45,8 +45,6 @@ OVERWHELMED = (
 
 
 def reach(results: Results) -> Blocks:
-    if not results.has_prior_range:
-        return
     found = []
     for fit in fits(results):
         if len(far := _out_of_reach(results, fit)):
@@ -119,7 +117,7 @@ def _out_of_reach(results: Results, fit: Fit) -> pd.DataFrame:
     most = np.maximum(data.prior_most.to_numpy(), members.max(axis=0))
     nearest = np.clip(data.value.to_numpy(), least, most)
     gap = (np.abs(beyond(data, nearest)) - MARGIN * (most - least)) / data.error.to_numpy()
-    allowed = max(fit.law.isf(FALSE_ALARMS / 2 / len(results.data)), LEAST_GAP)
+    allowed = max(fit.exceeded(FALSE_ALARMS / 2 / len(results.data)), LEAST_GAP)
     size = np.clip(fit.size, 1, SIZES[-1])
     far = data.assign(least=least, most=most, gap=gap)[gap > allowed * size]
     return far.sort_values("gap", ascending=False, kind="stable")
@@ -130,7 +128,7 @@ def _cause(results: Results, fit: Fit, chance: float) -> str | None:
     if fit.has_unknown_size or fit.tails:
         are_most_outliers = fit.tails and len(fit.outliers) > max(values / 2, 2)
         return OVERWHELMED if fit.size > SIZES[-1] or are_most_outliers else None
-    limit = max(np.sqrt(stats.chi2.isf(chance, values) / values), POOR_FIT)
+    limit = max(np.sqrt(special.chdtri(values, chance) / values), POOR_FIT)
     if fit.ratio <= limit:
         return None
     if results.rests_on_first_surrogate:

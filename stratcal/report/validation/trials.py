@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from stratcal.report.view.stored import Stored
 from stratcal.store.results import VALIDATION_NAME, read_results
@@ -53,7 +53,7 @@ class Trials(Stored):
         error = table.coverage_error.fillna(most).clip(least, most)
         is_pooled = table.index == self._pooled(table)
         chance = FALSE_ALARMS / 2 / np.where(is_pooled, 1, len(table) - 1)
-        margin = stats.t.isf(chance, max(trials - 1, 1)) * error
+        margin = -special.stdtrit(max(trials - 1, 1), chance) * error
         coverage = table.inside / table["count"]
         misses = [coverage < NOMINAL - margin, coverage > NOMINAL + margin]
         return table.assign(

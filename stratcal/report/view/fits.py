@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from stratcal.arrays import Floats
 from stratcal.report.view.results import WATER_DEPTH, Results, beyond
@@ -38,10 +38,9 @@ class Fit:
     def has_unknown_size(self) -> bool:
         return self.settings.get("unknown_size", False)
 
-    @property
-    def law(self) -> Any:
-        """Of a misfit over its error."""
-        return stats.t(self.tails) if self.tails else stats.norm()
+    def exceeded(self, chance: float) -> float:
+        """The misfit, in errors, that noise exceeds with this chance."""
+        return -(special.stdtrit(self.tails, chance) if self.tails else special.ndtri(chance))
 
     @property
     def error(self) -> float:
@@ -61,7 +60,7 @@ class Fit:
         """The factor on the stated errors: 1, unless it was left to the data."""
         if not self.has_unknown_size:
             return 1.0
-        return self.data.residual.abs().median() / self.law.ppf(0.75) if self.tails else self.ratio
+        return self.data.residual.abs().median() / self.exceeded(0.25) if self.tails else self.ratio
 
     @property
     def outliers(self) -> pd.DataFrame:

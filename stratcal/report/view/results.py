@@ -31,8 +31,6 @@ class Results(Stored):
         self.by_chains = "posterior" in tree.children
         self.has_surrogate = "surrogate" in tree.children
         self.is_campaign = "predictions" in tree.children
-        self.has_prior_range = self.is_campaign and "prior_least" in tree["predictions"]
-        self.has_water_depths = self.is_basin and "water_depth" in tree["basin"]
         self.member = "the model that fits best" if self.is_campaign else "this run"
         self.rounds = self.table("round", "calibration")
         self.is_refined = self.has_surrogate and len(self.rounds) > 1
@@ -112,9 +110,6 @@ class Results(Stored):
         columns = {name: column.to_numpy() for name, column in observed.items()}
         data = self.outputs.iloc[observed.index].assign(**columns)
         data["start"] = data["from"]  # which cannot be a tuple's field
-        # Older files have only independent errors.
-        if self.is_campaign and "residual" not in data:
-            return data.assign(half_width=0.0, residual=(data.p50 - data.value) / data.error)
         return data
 
     @cached_property

@@ -10,9 +10,11 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Floats
+from stratcal.methods.mcmc.stopping import Stopping
 from stratcal.report.wording import number, ratio
 
 MOST_DRAWS = 10_000  # enough for a band or a histogram
+FACTORS = {"rhat": "R-hat", "mpsrf": "MPSRF", "nested_rhat": "nested R-hat"}
 
 
 @dataclass(frozen=True)
@@ -96,17 +98,13 @@ class Sampler:
         return {array.attrs["long_name"]: array.values for array in arrays}
 
 
-def missed_targets(found: Mapping[Any, float], targets: dict[str, Any]) -> list[str]:
-    """NaN misses its target."""
-    missed = [
-        f"{label} is {ratio(found[name])} (target {targets[name]:g} or less)"
-        for label, name in (("R-hat", "rhat"), ("MPSRF", "mpsrf"))
-        if not found[name] <= targets[name]
-    ]
-    # Nested R-hat is NaN by design when there are few groups.
-    if (nested := found.get("nested_rhat", np.nan)) > targets["rhat"]:
-        missed.append(f"nested R-hat is {ratio(nested)} (target {targets['rhat']:g} or less)")
-    if not (ess := found["ess"]) >= targets["ess"]:
-        size = number(ess, 2) if np.isfinite(ess) else "undefined"
-        missed.append(f"the least ESS is {size} (target {targets['ess']:,.0f} or more)")
-    return missed
+def missed_targets(found: Mapping[Any, float], settings: dict[str, Any]) -> list[str]:
+    rule = Stopping(**{name: settings[name] for name in ("budget", "rhat", "mpsrf", "ess")})
+    return [_shortfall(name, found[name], target) for name, target in rule.missed(found).items()]
+
+
+def _shortfall(name: str, value: float, target: float) -> str:
+    if name in FACTORS:
+        return f"{FACTORS[name]} is {ratio(value)} (target {target:g} or less)"
+    size = number(value, 2) if np.isfinite(value) else "undefined"
+    return f"the least ESS is {size} (target {target:,.0f} or more)"

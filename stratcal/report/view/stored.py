@@ -13,11 +13,14 @@ SIMULATION_NAME = "simulation.nc"
 class Stored:
     def __init__(self, tree: xr.DataTree) -> None:
         self.tree = tree
+        self._arrays: dict[str, np.ndarray] = {}
         self.config: dict[str, Any] = json.loads(tree.attrs["config"])
         self.is_own = "axis" in tree["outputs"]  # a user's model, which may be of anything
 
     def __getitem__(self, path: str) -> np.ndarray:
-        return np.asarray(self.tree[path].values)
+        if path not in self._arrays:  # a tree builds a data set for each look-up
+            self._arrays[path] = np.asarray(self.tree[path].values)
+        return self._arrays[path]
 
     def table(self, dimension: str, *groups: str) -> pd.DataFrame:
         """The variables along this dimension alone, from those of the groups that exist."""
