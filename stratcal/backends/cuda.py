@@ -1,93 +1,84 @@
-"""Runs a kernel on a GPU, a block to a member. No other module imports CUDA."""
+"""Runs a kernel on this rank's GPU. CuPy holds the memory and launches; numba only compiles."""
 
+import os
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import cupy
+import cupyx
 import numpy as np
-from numba import cuda, float64
 from numpy.typing import NDArray
 
+from stratcal.backends import gpu
+from stratcal.backends.cuda_plan import WORD, Card, Plan
 from stratcal.backends.kernel import NOTHING, Kernel
+from stratcal.files import replacing
 
-WARP = 32
-MOST_LANES = 256  # leaves each thread all the registers that it can address
-SUM_BYTES = 8  # of shared memory for each lane
-MEMORY_SHARE = 0.4  # of what is free, as ranks may share a card
+ENTRY = "run_members"
+MEMORY_SHARE = 0.2  # of what is free, for the work and again for a batch, as ranks may share a card
 
-
-def select(index: int) -> None:
-    cupy.cuda.Device(index).use()
-    cuda.select_device(index)
+_kept: dict[Kernel, tuple[NDArray[Any], Any]] = {}  # the latest shared record, and its copy
 
 
-def _team() -> tuple[int, int]:
-    return cuda.threadIdx.x, cuda.blockDim.x
+def cubin(plan: Plan) -> Path:
+    """Kept beside CuPy's own kernels, where other ranks and later jobs find it."""
+    folder = Path(os.environ.get("CUPY_CACHE_DIR") or Path.home() / ".cupy" / "kernel_cache")
+    parts = plan.kernel.checksum, plan.lanes, *plan.card.capability, plan.card.shared_bytes
+    path = folder / f"stratcal-{'-'.join(map(str, parts))}-{version('numba-cuda')}.cubin"
+    if not path.exists():
+        from stratcal.backends.cuda_compiler import to_cubin  # imports numba
 
-
-def _barrier() -> None:
-    cuda.syncthreads()
-
-
-def _total(value: float) -> float:
-    """Summed pairwise in a fixed order, so that the bits do not depend on timing."""
-    sums = cuda.shared.array(0, float64)  # sized at launch, as a fixed size fails to link
-    lane, width = cuda.threadIdx.x, 1
-    sums[lane] = value
-    cuda.syncthreads()
-    while width < cuda.blockDim.x:
-        if lane % (2 * width) == 0 and lane + width < cuda.blockDim.x:
-            sums[lane] += sums[lane + width]
-        width *= 2
-        cuda.syncthreads()
-    whole = sums[0]
-    cuda.syncthreads()
-    return whole
-
-
-def launcher(kernel: Kernel) -> Any:
-    """The grid's function. CuPy has no records, so each member's are rows of bytes."""
-    primitives = {"team": _team, "barrier": _barrier, "total": _total}
-    entry = kernel.build(cuda.jit(device=True), primitives)
-    shared, member, work, result = kernel.records
-
-    def launch(common: Any, members: Any, works: Any, results: Any) -> None:
-        block = cuda.blockIdx.x
-        entry(
-            common[0].view(shared)[0],
-            members[block].view(member)[0],
-            works[block].view(work)[0],
-            results[block].view(result)[0],
-        )
-
-    return launch
+        with replacing(path) as partial:
+            partial.write_bytes(to_cubin(plan, ENTRY))
+    return path
 
 
 @cache
-def compiled(kernel: Kernel) -> Any:
-    return cuda.jit(launcher(kernel), fastmath=True)
+def loaded(kernel: Kernel) -> tuple[Plan, Any]:
+    device = cupy.cuda.Device()
+    card = Card(
+        divmod(int(device.compute_capability), 10),
+        gpu.multiprocessors(),
+        device.attributes["MaxSharedMemoryPerMultiprocessor"],
+    )
+    plan = Plan(kernel, card)
+    function = cupy.RawModule(path=str(cubin(plan))).get_function(ENTRY)
+    function.max_dynamic_shared_size_bytes = plan.shared_words * WORD
+    return plan, function
 
 
 def run(kernel: Kernel, members: NDArray[Any], shared: NDArray[Any] = NOTHING) -> NDArray[Any]:
+    """Space on the card comes from CuPy's pool, which keeps it for the next call."""
+    gpu.bind(gpu.bound)  # CUDA binds a thread at a time
+    plan, function = loaded(kernel)
     if not len(members):
         return np.zeros(0, kernel.result)
-    common = _on_card(shared)
-    lanes = min(-(-kernel.lanes // WARP) * WARP, MOST_LANES)
-    each = kernel.member.itemsize + kernel.work.itemsize + kernel.result.itemsize
+    if kernel not in _kept or _kept[kernel][0] is not shared:
+        _kept[kernel] = shared, _on_card(shared)
+    room = _room(kernel)
+    blocks = min(plan.blocks * plan.card.multiprocessors, room // (plan.far_words * WORD) or 1)
+    most = room // (kernel.member.itemsize + kernel.result.itemsize) or 1
+    found = cupyx.empty_pinned((len(members), kernel.result.itemsize), np.uint8)
+    for start in range(0, len(members), most):
+        part, rows = members[start : start + most], found[start : start + most]
+        grid = min(blocks, len(part))
+        far, results = cupy.empty(grid * plan.far_words, float), cupy.zeros(rows.shape, np.uint8)
+        records = _kept[kernel][1], _on_card(part), far, results
+        arguments = *records, cupy.zeros(1, np.int64), np.int64(len(part))
+        function((grid,), (plan.lanes,), arguments, shared_mem=plan.shared_words * WORD)
+        results.get(out=rows)
+    return np.asarray(found.view(kernel.result)[:, 0])
+
+
+@cache
+def _room(_first_used_by: Kernel) -> int:
+    """Asked once, since that can take longer than a small batch."""
     free = cupy.cuda.Device().mem_info[0] + cupy.get_default_memory_pool().free_bytes()
-    most = max(int(MEMORY_SHARE * free) // each, 1)
-    parts = [members[at : at + most] for at in range(0, len(members), most)]
-    return np.concatenate([_launch(kernel, common, part, lanes) for part in parts])
+    return int(MEMORY_SHARE * free)
 
 
 def _on_card(records: NDArray[Any]) -> Any:
-    return cupy.asarray(records.view(np.uint8).reshape(len(records), -1))
-
-
-def _launch(kernel: Kernel, common: Any, members: NDArray[Any], lanes: int) -> NDArray[Any]:
-    count = len(members)
-    works = cupy.zeros((count, kernel.work.itemsize), np.uint8)
-    results = cupy.zeros((count, kernel.result.itemsize), np.uint8)
-    compiled(kernel)[count, lanes, 0, SUM_BYTES * lanes](common, _on_card(members), works, results)
-    cuda.synchronize()
-    return cupy.asnumpy(results).view(kernel.result).reshape(count)
+    """CuPy has no records, so it gets their bytes."""
+    return cupy.asarray(np.ascontiguousarray(records).view(np.uint8))

@@ -23,11 +23,18 @@ def count() -> int:
 
 
 def bind(index: int) -> None:
-    from stratcal.backends.cuda import select
+    """For this thread. It raises if the card cannot be opened."""
+    import cupy
 
     global bound
-    select(index)
+    cupy.cuda.Device(index).use()
     bound = index
+
+
+def multiprocessors() -> int:
+    import cupy
+
+    return int(cupy.cuda.Device(bound).attributes["MultiProcessorCount"])
 
 
 def for_a_program() -> dict[str, str]:

@@ -18,7 +18,8 @@ NOTHING = np.zeros(1, [("unused", np.uint8)])  # for a kernel whose members shar
 class Kernel:
     """`entry(shared, member, work, result)` takes four records.
 
-    The first is read-only and the same for all members. The last two start as zeros.
+    The first is read-only and the same for all members. The last two start as zeros. A GPU keeps
+    as many of the work's fields in shared memory as fit, so list the busiest first.
     """
 
     entry: Callable[..., None]
@@ -46,8 +47,8 @@ class Kernel:
             digest.update(file.read_bytes())
         return digest.hexdigest()[:16]
 
-    def build(self, jit: Callable[[Any], Any], primitives: dict[str, Any]) -> Any:
-        """Copy the entry and all that it calls, with `primitives` swapped in, and `jit` each."""
+    def build(self, jit: Callable[[Any], Any], primitives: dict[str, Any], top: Any = None) -> Any:
+        """Copy the entry, or `top`, and all that it calls, with `primitives` swapped in."""
         built: dict[Any, Any] = {}
 
         def copy(function: Any) -> Any:
@@ -62,7 +63,7 @@ class Kernel:
                 built[function] = jit(twin)
             return built[function]
 
-        return copy(self.entry)
+        return copy(top or self.entry)
 
 
 def record(**fields: tuple[Any, ...]) -> np.dtype[Any]:

@@ -17,10 +17,26 @@ double: Any = np.float64
 # An index that might be negative would wrap around, and that test keeps a loop from vectorising.
 at: Any = np.uint64
 
+MOST_ROWS = 32
+
 
 def team() -> tuple[int, int]:
     """This lane's number, and how many lanes share the member."""
     return 0, 1
+
+
+def rows() -> tuple[int, int]:
+    """For nested loops, lanes stand in at most `MOST_ROWS` rows: this one's, and how many."""
+    return 0, 1
+
+
+def columns() -> tuple[int, int]:
+    """This lane's place in its row, and the row's length."""
+    return 0, 1
+
+
+def row_barrier() -> None:
+    """Wait until every lane of this row has come this far."""
 
 
 def barrier() -> None:

@@ -9,6 +9,7 @@ from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.formats.maps import read_map
 from stratcal.formats.table import read_table
+from stratcal.formats.units import COORDINATES, settled_unit
 from stratcal.models.aquifer.grid import Grid
 from stratcal.models.aquifer.kernel.field import WIDEST
 from stratcal.models.aquifer.schema import (
@@ -24,6 +25,7 @@ from stratcal.problem.covariances import Correlation, spectrum
 KEY = "model.field"
 MOST_PATTERN_CELLS, MOST_MEASUREMENTS = 2**26, 2000
 IMPLAUSIBLE, OVERSHOOT = 6, 2  # standard deviations
+PLANE_UNITS = {unit: km for unit, km in COORDINATES.items() if unit != "degrees"}
 SMOOTHNESS = {"squared_exponential": math.inf, "exponential": 0.5}
 
 
@@ -95,9 +97,15 @@ def _terms(given: Expansion, shares: Floats, grid: Grid) -> int:
 
 
 def _mapped(given: FieldMap, grid: Grid) -> Floats:
-    found, place = read_map(given.file, given.column), f"{KEY}.map: {given.file.name}"
+    found, place = (
+        read_map(given.file, given.column, given.coordinates),
+        f"{KEY}.map: {given.file.name}",
+    )
     if found.geographic:
         raise InputError(f"{place} is in degrees; give it in km from the south-west corner")
+    units = found.coordinates, given.coordinates
+    unit = settled_unit(f"{place}: each coordinate", *units, "coordinates", PLANE_UNITS)
+    found = found.with_coordinates(unit)
     if given.holds == "k":
         if (found.values <= 0).any():
             raise InputError(

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from stratcal.backends.kernel import Kernel, record
+from stratcal.backends.primitives import MOST_ROWS
 from stratcal.models.aquifer.kernel.run import simulate
 
 VECTOR = 16  # float32 values in a cache line
-MOST_STRIPS = 32
+CELLS_TO_A_LANE = 4  # since the coarser levels have few
 SKEWED = 2  # cells that are this much longer one way are merged only the other way
 
 
@@ -64,7 +65,7 @@ def aquifer_kernel(sizes: Sizes) -> Kernel:
     real, double, index = np.float32, np.float64, np.int32
     cells, in_block = sizes.nx * sizes.ny, sizes.block[0] * sizes.block[1]
     finest, every_level = sizes.levels[1].start, sizes.levels[-1].start + VECTOR
-    strips, upscaled = min(sizes.ny, MOST_STRIPS), cells if in_block > 1 else 0
+    strips, upscaled = min(sizes.ny, MOST_ROWS), cells if in_block > 1 else 0
     shared = record(
         patterns=(real, sizes.terms + 1, in_block * cells),  # of ln k; the first is its mean
         paces=(real, sizes.times),  # 1 / time in pore volumes
@@ -80,18 +81,18 @@ def aquifer_kernel(sizes: Sizes) -> Kernel:
         point_weight=(real, sizes.points, 4),
     )
     work = record(
+        guess=(real, every_level),
+        spare=(real, every_level),
+        edges=(real, sizes.tubes),
+        area=(real, strips, sizes.tubes),
         east=(real, every_level),  # conductances to the neighbours and to wells
         north=(real, every_level),
         leak=(real, every_level),
         inverse=(real, every_level),  # of their sum
         load=(real, every_level),
-        guess=(real, every_level),
-        spare=(real, every_level),
         direction=(real, finest),
         supply=(real, finest),
         head=(double, finest),
-        area=(real, strips, sizes.tubes),
-        edges=(real, sizes.tubes),
         field=(real, in_block * cells),
         resistance=(real, 2, cells),
         link=(real, in_block, sizes.block[0], upscaled),
@@ -102,14 +103,14 @@ def aquifer_kernel(sizes: Sizes) -> Kernel:
         knots=(real, strips, 7, sizes.nx),
         stream=(double, sizes.ny + 1, sizes.nx + 1),
         pace=(real, sizes.tubes + 2),
+        curve=(real, sizes.times),
         opening=(real, sizes.openings),
         lowest=(double, sizes.wells),
         flow=(double, sizes.wells),
         rate=(double,),
-        iterations=(index,),
     )
     member = record(weights=(real, sizes.terms + 1))
     result = record(
         curves=(real, sizes.wells, sizes.times), heads=(real, sizes.points), solved=(np.bool_,)
     )
-    return Kernel(simulate, member, work, result, lanes=cells, shared=shared)
+    return Kernel(simulate, member, work, result, lanes=-(-cells // CELLS_TO_A_LANE), shared=shared)

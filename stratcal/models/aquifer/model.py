@@ -21,7 +21,7 @@ from stratcal.problem.parameters import Parameter, Parameters, Quantity
 from stratcal.problem.priors import STANDARD_NORMAL
 
 # Raise it when a change moves the results, so that stored runs are not reused.
-NUMERICS_VERSION = 1
+NUMERICS_VERSION = 2
 MOST_CELLS, MOST_ALONG, WIDEST_BLOCK = 1024**2, 2048, 32
 MAP_REFINEMENT = 4  # unlike an expansion, a map may jump from cell to cell
 HEAVIEST = 1e9  # stands in for NaN and for larger weights; the kernel refuses such a field

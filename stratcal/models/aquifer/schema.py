@@ -76,7 +76,9 @@ class Expansion(Section):
 
 class FieldMap(Section):
     file: InputFile
-    """A table with `x_km` and `y_km`, or an ESRI grid in km."""
+    """A table of points or a grid, measured from the aquifer's south-west corner."""
+    coordinates: Literal["m", "km", "ft"] | None = None
+    """The unit of its positions, if the file states none."""
     column: str | None = None
     """Of the values, if there are several."""
     holds: Literal["k", "ln_k"]

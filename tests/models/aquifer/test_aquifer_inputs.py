@@ -129,3 +129,14 @@ def test_bad_maps_are_refused(pose, write, holds, values, message):
     file = write("x_km,y_km,value", [(*at, v) for at, v in zip(CORNERS, values, strict=True)])
     with pytest.raises(InputError, match=f"model.field.map: .*{message}"):
         pose(field={"map": {"file": file, "holds": holds}})
+
+
+def test_a_grid_that_states_no_unit_needs_one(pose, tmp_path):
+    """Taken as km, this one's south-west cell would cover the whole aquifer."""
+    file = tmp_path / "k.asc"
+    file.write_text("ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 500\n1 2\n3 4\n")
+    given = {"file": file, "holds": "ln_k"}
+    with pytest.raises(InputError, match='no stated unit; add coordinates = "m"'):
+        pose(field={"map": given})
+    mean = pose(field={"map": given | {"coordinates": "m"}}).model.field.mean
+    np.testing.assert_allclose(mean[[-1, -1, 0, 0], [0, -1, 0, -1]], [1, 2, 3, 4])

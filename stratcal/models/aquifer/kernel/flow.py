@@ -12,6 +12,11 @@ DEEPEST_CUT = 1e-10  # of the imbalance in one round, beyond which float32 may u
 
 
 def solve_heads(shared: Record, work: Record) -> bool:
+    if team()[0] == 0:  # a corner cell may have two faces
+        for n in range(rolled(shared.opening_cell.size)):
+            if shared.opening_well[n] == work.flow.size:
+                work.supply[shared.opening_cell[n]] += work.opening[n]
+    barrier()
     for _ in range(rolled(MOST_ROUNDS)):
         imbalance = find_imbalance(shared, work)
         # Rounding parts the iteration's own imbalance from the true one, so allow for a gap.
@@ -28,27 +33,21 @@ def discharge(shared: Record, work: Record, opening: int) -> float:
 
 
 def tolerated(shared: Record, work: Record) -> float:
+    lane, lanes = team()
     weakest, whole = 1e300, 0.0
     for well in range(rolled(work.flow.size)):
         flow = 0.0
-        for n in range(rolled(shared.opening_cell.size)):
+        for n in range(lane, rolled(shared.opening_cell.size), lanes):
             if shared.opening_well[n] == well:
                 flow += discharge(shared, work, n)
+        flow = total(flow)
         weakest, whole = min(weakest, flow), whole + flow
-    barrier()
     return TOLERANCE * max(weakest, WEAKEST * whole)
 
 
 def find_imbalance(shared: Record, work: Record) -> float:
     lane, lanes = team()
     start, row, size = level_of(shared, 0)
-    if lane == 0:
-        for n in range(rolled(shared.opening_cell.size)):
-            work.supply[shared.opening_cell[n]] = ZERO
-        for n in range(rolled(shared.opening_cell.size)):
-            if shared.opening_well[n] == work.flow.size:
-                work.supply[shared.opening_cell[n]] += work.opening[n]
-    barrier()
     imbalance = 0.0
     for i in range(start + lane, start + size, lanes):
         excess = double(work.supply[at(i)]) - outflow(work, work.head, i, row)
@@ -85,7 +84,5 @@ def correct_heads(shared: Record, work: Record, enough: float) -> None:
         for i in range(start + lane, start + size, lanes):
             work.load[at(i)] -= step * work.spare[at(i)]
             part += abs(work.load[at(i)])
-        if lane == 0:
-            work.iterations += 1
         if total(part) < max(tolerated(shared, work), enough):
             return

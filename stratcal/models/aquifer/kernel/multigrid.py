@@ -1,7 +1,7 @@
 """A symmetric V-cycle in float32, from `work.load` to `work.guess`."""
 
-from stratcal.backends.primitives import Record, at, barrier, real, team
-from stratcal.models.aquifer.kernel.network import level_of, merged
+from stratcal.backends.primitives import Record, at, barrier, columns, real, rows, team
+from stratcal.models.aquifer.kernel.network import height, level_of, merged
 
 # Two Jacobi sweeps with these weights are a Chebyshev polynomial that damps the rough modes.
 BOLD, GENTLE = real(1.5), real(0.57)
@@ -35,8 +35,9 @@ def cycle(shared: Record, work: Record) -> None:
         else:
             restrict(shared, work, level, 1)
         barrier()
-    only = level_of(shared, last)[0]
-    work.guess[only] = work.inverse[only] * work.load[only]
+    if lane == 0:
+        only = level_of(shared, last)[0]
+        work.guess[only] = work.inverse[only] * work.load[only]
     barrier()
     for level in range(last - 1, -1, -1):
         if merged(shared, level)[0] == 2:
@@ -60,14 +61,14 @@ def relax(
 
 
 def restrict(shared: Record, work: Record, level: int, wide: int) -> None:
-    lane, lanes = team()
-    start, row, size = level_of(shared, level)
+    (first_j, step_j), (first_i, step_i) = rows(), columns()
+    start, row, _ = level_of(shared, level)
     coarse_start, coarse_row, _ = level_of(shared, level + 1)
     high = merged(shared, level)[1]
     once = real(0.25 * wide * high)  # the four corners of a narrower block coincide
-    for j in range(size // row // high):
+    for j in range(first_j, height(shared, level) >> (high - 1), step_j):
         low, top = start + j * high * row, start + (j * high + high - 1) * row
-        for i in range(lane, row // wide, lanes):
+        for i in range(first_i, row // wide, step_i):
             left, right = wide * i, wide * i + wide - 1
             corners = work.spare[at(low + left)] + work.spare[at(low + right)]
             corners += work.spare[at(top + left)] + work.spare[at(top + right)]
@@ -75,12 +76,12 @@ def restrict(shared: Record, work: Record, level: int, wide: int) -> None:
 
 
 def prolong(shared: Record, work: Record, level: int, wide: int) -> None:
-    lane, lanes = team()
-    start, row, size = level_of(shared, level)
+    (first_j, step_j), (first_i, step_i) = rows(), columns()
+    start, row, _ = level_of(shared, level)
     coarse_start, coarse_row, _ = level_of(shared, level + 1)
     shift = merged(shared, level)[1] - 1
-    for j in range(size // row):
-        for i in range(lane, row // wide, lanes):
+    for j in range(first_j, height(shared, level), step_j):
+        for i in range(first_i, row // wide, step_i):
             change = work.guess[at(coarse_start + (j >> shift) * coarse_row + i)]
             for k in range(wide):
                 work.guess[at(start + j * row + wide * i + k)] += change

@@ -4,7 +4,7 @@ The tracer takes a tube's pore volume over its flow to cross it. A tube is a ran
 function, so each cell can share out its area among the tubes, and no streamline need be followed.
 """
 
-from stratcal.backends.primitives import Record, at, barrier, real, team
+from stratcal.backends.primitives import Record, at, barrier, columns, real, row_barrier, rows, team
 from stratcal.models.aquifer.kernel.stream import stream_at
 
 ZERO, HALF, ONE = real(0), real(0.5), real(1)
@@ -15,23 +15,25 @@ LEAST_SHARE = 1e-12  # of the flow: keeps the scale of a dry well's tubes finite
 
 
 def measure_tubes(shared: Record, work: Record, well: int) -> None:
-    """A lane takes whole strips of rows, so that no two add to one sum."""
-    lane, lanes = team()
-    strips, tubes = work.area.shape
+    """Each row of lanes has a strip of sums, and each lane its own tubes in that."""
+    (strip, step), (column, width), (lane, lanes) = rows(), columns(), team()
+    strips, tubes = min(work.area.shape[0], step), work.area.shape[1]
     scale = tubes / max(work.flow[well], LEAST_SHARE * work.rate)
-    for strip in range(lane, strips, lanes):
-        for tube in range(tubes):
+    if strip < strips:
+        for tube in range(column, tubes, width):
             work.area[at(strip), tube] = ZERO
         for j in range(strip, work.stream.shape[0] - 1, strips):
             for piece in range(shared.pieces.size**2):
                 sort_corners(shared, work, at(strip), j, piece, work.lowest[well], scale)
+                row_barrier()
                 share_areas(work, at(strip))
+                row_barrier()
     barrier()
     pieces = (work.stream.shape[0] - 1) * (work.stream.shape[1] - 1) * shared.pieces.size**2
     for tube in range(lane, tubes, lanes):
         area = TINY
-        for strip in range(strips):
-            area += work.area[strip, tube]
+        for each in range(strips):
+            area += work.area[each, tube]
         work.pace[tube + 1] = pieces / (scale * work.rate * area)
     barrier()
 
@@ -42,7 +44,8 @@ def sort_corners(
     """A piece's area spreads over the stream function as a trapezium with knots at its corners."""
     along = shared.pieces.size
     x, y, side = piece % along / along, piece // along / along, 1 / along
-    for i in range(work.knots.shape[2]):
+    column, width = columns()
+    for i in range(column, work.knots.shape[2], width):
         a = real((stream_at(work, j, i, x, y) - lowest) * scale)
         b = real((stream_at(work, j, i, x + side, y) - lowest) * scale)
         c = real((stream_at(work, j, i, x, y + side) - lowest) * scale)
@@ -59,7 +62,7 @@ def sort_corners(
 
 
 def share_areas(work: Record, strip: int) -> None:
-    tubes = work.area.shape[1]
+    (column, width), tubes = columns(), work.area.shape[1]
     for i in range(work.knots.shape[2]):
         first, span = work.knots[strip, 0, i], work.knots[strip, 1, i]
         if first + span <= ZERO or first >= real(tubes):
@@ -74,7 +77,7 @@ def share_areas(work: Record, strip: int) -> None:
         height = work.knots[strip, 6, i]
         begin = max(int(max(first, ZERO)), 0) & -CHUNK
         end = min((int(min(first + span, real(tubes))) + CHUNK) & -CHUNK, tubes)
-        for tube in range(begin, end):
+        for tube in range(begin + (column - begin) % width, end, width):
             x = work.edges[at(tube)] - first
             work.area[strip, at(tube)] += height * (area_to(x + ONE, shape) - area_to(x, shape))
 
@@ -104,5 +107,7 @@ def read_curve(shared: Record, work: Record, result: Record, well: int) -> None:
         weight = real((0.5 if gap == 0 or gap == tubes else 1.0) / tubes)
         for time in range(lane, shared.paces.size, lanes):
             arrived = min(max((quick - shared.paces[time]) * slope, ZERO), ONE)
-            result.curves[well, time] += weight * arrived
+            work.curve[time] += weight * arrived
+    for time in range(lane, shared.paces.size, lanes):
+        result.curves[well, time], work.curve[time] = work.curve[time], ZERO
     barrier()
