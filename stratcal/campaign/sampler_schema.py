@@ -26,9 +26,9 @@ class TemperingSettings(Section):
     groups: Few = Tempering.groups
     """Of chains, each from an island of its own. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = Tempering.chains
-    """In each group."""
+    """In each group; on a GPU, at least enough to fill it if left out."""
     particles: Annotated[Count, Field(le=10_000)] = Tempering.particles
-    """On each island."""
+    """On each island; on a GPU, at least enough to fill it if left out."""
     batch: Annotated[Count, Field(le=10_000)] = Tempering.batch
     """Particles that move together. Larger batches cost less, and keep fewer ranks busy."""
     polishing: Annotated[Whole, Field(le=100)] = Tempering.polishing
@@ -59,7 +59,7 @@ class _MetropolisSettings(Section):
     groups: Few = RandomWalk.groups
     """Of chains. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = RandomWalk.chains
-    """In each group."""
+    """In each group; on a GPU, at least enough to fill it if left out."""
     warm_up_steps: Whole = RandomWalk.warm_up_steps
     """Of each chain."""
     adapt: bool = True
@@ -118,7 +118,7 @@ class RefinedSettings(Section):
     groups: Few = 4
     """Of chains. After warm-up at most so many ranks are busy."""
     chains: Annotated[Few, Field(ge=2)] = 4
-    """In each group."""
+    """In each group; on a GPU, at least enough to fill it if left out."""
     warm_up_steps: Whole = 300
     """Of each chain."""
     steps: Few = 10
@@ -154,7 +154,7 @@ class StoppingSettings(Section):
     """See samplers.md."""
 
     budget: Count = 1_000_000
-    """Runs of the full model, for each sampler."""
+    """Runs of the full model, for each sampler. If left out, it grows with a GPU's chains."""
     stretch: Annotated[Count, Field(ge=4, le=10_000)] = Stopping.stretch
     """Steps in one task; changing it changes the chains. If a group's stretch would take over 30 s,
     each run is a stored task of its own, and a step can use as many ranks as there are chains."""

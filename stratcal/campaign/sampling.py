@@ -8,6 +8,7 @@ import numpy as np
 from stratcal.campaign.calibration import local_posterior
 from stratcal.campaign.desk import at_one_desk
 from stratcal.campaign.ensemble import History
+from stratcal.campaign.filling import filling
 from stratcal.campaign.runs import Runner
 from stratcal.campaign.sampler_schema import RefinedSettings
 from stratcal.campaign.schema import Config
@@ -35,12 +36,13 @@ def run_sampler(
     calibration: History | None,
     surrogate: Surrogate | None,
 ) -> Samples:
-    settings, problem, stopping = config.samplers[name], runner.problem, config.stopping.rule()
-    runners = [runner]
+    settings, problem, runners = config.samplers[name], runner.problem, [runner]
     if settings.needs_coarse and problem.coarse:
         work = Simulation.of(problem.coarse, runner.work.device, runner.work.time_limit)
         runners.append(replace(runner, work=work))
     with runner.driver.open_ended(sampler_stage(name)) as stage:
+        settings, ending = filling(runner, stage.name, settings, config.stopping)
+        stopping = ending.rule()
         if isinstance(settings, RefinedSettings):
             assert calibration
             sampler = _from_calibration(runner, stage.name, settings, calibration, surrogate)

@@ -1,5 +1,6 @@
 """The full model as the driver's work. Whatever goes wrong in a run costs that member alone."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from stratcal.parallel.tasks import Partial
 from stratcal.problem.model import Model, SomeFailed
 from stratcal.store.fingerprint import fingerprint
 
-GPU_BATCH = 1024
+MEMBERS_PER_MULTIPROCESSOR = 8  # several turns of blocks, so that few stand idle at the end
+MOST_BATCH_BYTES = 256_000_000  # of records, which the host must hold and store
 LONGEST_REASON = 800
 
 _children: dict[tuple[str, Device], Child] = {}
@@ -31,16 +33,14 @@ class Simulation:
     device: Device
     time_limit: float | None
     fingerprint: str
+    least_batch: int = 1  # the members that fill the device
 
     @staticmethod
     def of(model: Model, device: Device, time_limit: float | None = None) -> "Simulation":
         """Compiles here, on the root, so that the other ranks find the kernel in the cache."""
-        model.simulate(model.parameters.median()[:0], "cpu")
-        return Simulation(model, device, time_limit, fingerprint(model.identity))
-
-    @property
-    def least_batch(self) -> int:
-        return GPU_BATCH if self.device == "cuda" else 1
+        empty = model.simulate(model.parameters.median()[:0], device)
+        least = _gpu_batch(empty) if device == "cuda" else 1
+        return Simulation(model, device, time_limit, fingerprint(model.identity), least)
 
     @property
     def _needs_a_child(self) -> bool:
@@ -83,6 +83,13 @@ def joined(parts: list[Partial], starts: Iterable[int]) -> Partial:
             for start, part in zip(starts, parts, strict=True)
             for at, reason in part.failures.items()
         },
+    )
+
+
+def _gpu_batch(records: Arrays) -> int:
+    each = sum(math.prod(array.shape[1:]) * array.itemsize for array in records.values())
+    return min(
+        MEMBERS_PER_MULTIPROCESSOR * gpu.multiprocessors(), MOST_BATCH_BYTES // (each + 1) + 1
     )
 
 

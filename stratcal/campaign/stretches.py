@@ -1,7 +1,7 @@
 """Two ways to advance groups of chains across a job. Both give the same bits."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,6 +16,9 @@ from stratcal.problem.germs import from_normal
 from stratcal.problem.likelihood import Likelihood
 from stratcal.problem.model import Model
 
+Forward = Callable[[bool, Floats], Floats]  # is told whether the coarse model is meant
+Failure = tuple[list[float], str]
+
 
 def values_at(model: Model, scores: Floats) -> Floats:
     return model.parameters.values(from_normal(scores, model.parameters.bounded))
@@ -28,18 +31,23 @@ class ModelOutputs:
     work: Simulation
     observe: Callable[[Arrays], Floats]
     outputs: int
-    failures: list[tuple[list[float], str]] = field(default_factory=list)
+    failures: dict[bytes, Failure] = field(default_factory=dict)  # by the scores
 
     def __call__(self, scores: Floats) -> Floats:
         values = values_at(self.work.model, scores)
         records, failures = self.work(values)
         if not failures:
             return self.observe(records)
-        self.failures.extend((values[at].tolist(), reason) for at, reason in failures.items())
+        for at, reason in failures.items():
+            self.failures[scores[at].tobytes()] = values[at].tolist(), reason
         outputs = np.full((len(values), self.outputs), np.nan)
         if len(failures) < len(values):
             outputs[np.delete(np.arange(len(values)), list(failures))] = self.observe(records)
         return outputs
+
+    def failures_among(self, scores: Floats, outputs: Floats) -> list[Failure]:
+        suspects = scores[np.isnan(outputs[:, 0])] if self.failures else ()
+        return [self.failures[key] for row in suspects if (key := row.tobytes()) in self.failures]
 
 
 @dataclass(frozen=True)
@@ -52,8 +60,7 @@ class Advance:
     seed: int
     number: int
 
-    def group(self, index: int, forward: Callable[[bool, Floats], Floats]) -> Arrays:
-        """`forward` is told whether the coarse model is meant."""
+    def group(self, index: int, forward: Forward) -> Arrays:
         target = Target(partial(forward, False), self.likelihood, partial(forward, True))
         state = self.chains.position[index], self.chains.outputs[index]
         return self.stretch(target, *state, group_stream(self.seed, self.number, index))
@@ -67,25 +74,45 @@ class GroupStretches:
     models: list[ModelOutputs]  # the fine one, then any coarse one
     fingerprint: str
 
-    def __call__(self, rows: Floats) -> Arrays:
-        return stacked([self._group(int(row)) for row in rows[:, 0]])
+    @property
+    def together(self) -> bool:
+        """Whether a task's groups share each launch."""
+        return self.models[0].work.device == "cuda"
 
-    def _group(self, index: int) -> Arrays:
+    def __call__(self, rows: Floats) -> Arrays:
         for model in self.models:
             model.failures.clear()
-        history = self.advance.group(index, lambda coarse, scores: self.models[coarse](scores))
-        failures = [failure for model in self.models for failure in model.failures]
+        groups = [partial(self._group, int(row)) for row in rows[:, 0]]
+        if self.together:
+            return _in_step(groups, self._outputs)
+        return stacked([group(self._outputs) for group in groups])
+
+    def _outputs(self, coarse: bool, scores: Floats) -> Floats:
+        return self.models[coarse](scores)
+
+    def _group(self, index: int, forward: Forward) -> Arrays:
+        failures = []
+
+        def noting(coarse: bool, scores: Floats) -> Floats:
+            outputs = forward(coarse, scores)
+            failures.extend(self.models[coarse].failures_among(scores, outputs))
+            return outputs
+
+        history = self.advance.group(index, noting)
         return history | {"failures": np.array(json.dumps(failures).encode())}
 
 
-def run_by_run(advance: Advance, evaluate: Callable[[Floats, bool], Floats]) -> Arrays:
+def run_by_run(advance: Advance, forward: Forward) -> Arrays:
     """For a slow model: the root steps all groups, and each run is a stored task of its own."""
+    groups = range(len(advance.chains.position))
+    return _in_step([partial(advance.group, index) for index in groups], forward)
 
-    def group(index: int, ask: Ask) -> Arrays:
-        return advance.group(index, lambda coarse, scores: ask((coarse, scores)))
+
+def _in_step(groups: Sequence[Callable[[Forward], Arrays]], forward: Forward) -> Arrays:
+    def asking(group: Callable[[Forward], Arrays], ask: Ask) -> Arrays:
+        return group(lambda coarse, scores: ask((coarse, scores)))
 
     def answer(coarse: bool, asked: list[Floats]) -> Floats:
-        return evaluate(np.concatenate(asked), coarse)
+        return forward(coarse, np.concatenate(asked))
 
-    groups = range(len(advance.chains.position))
-    return stacked(in_lockstep([partial(group, index) for index in groups], answer))
+    return stacked(in_lockstep([partial(asking, group) for group in groups], answer))

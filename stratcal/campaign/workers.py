@@ -72,11 +72,11 @@ class JobWorkers(LocalWorkers):
         return self.history
 
     def _outputs(self, points: Floats, coarse: bool) -> Floats:
-        outputs = self._run(False, points, coarse)
+        outputs = self._run(False, coarse, points)
         if coarse:
             return outputs
         if self._calls_for_a_retry(int((~succeeded(outputs)).sum()), len(points)):
-            outputs = self._run(True, points, coarse)
+            outputs = self._run(True, coarse, points)
         sound = points[succeeded(outputs)]
         self._judge(len(points) - len(sound), len(points), sound)
         return outputs
@@ -90,7 +90,7 @@ class JobWorkers(LocalWorkers):
         self._judge(history["failed"].sum(), history["runs"].sum(), chains.position)
         return history
 
-    def _run(self, retry: bool, points: Floats, coarse: bool) -> Floats:
+    def _run(self, retry: bool, coarse: bool, points: Floats) -> Floats:
         values = values_at(self.model, points)
         return self.runners[coarse].for_chains(self.stage.name, values, retry)
 
@@ -99,7 +99,8 @@ class JobWorkers(LocalWorkers):
         if size * advance.stretch.steps * self.run_seconds > LONGEST_STRETCH_SECONDS:
             return run_by_run(advance, partial(self._run, retry))
         work, rows = GroupStretches(advance, self.models, name), np.c_[np.arange(groups)]
-        found = self.driver.attempt(self.stage.name, work, rows, None, Tolerance(afresh=retry))
+        tolerance, least = Tolerance(afresh=retry), groups if work.together else 1
+        found = self.driver.attempt(self.stage.name, work, rows, None, tolerance, least)
         texts = found.results.pop("failures")
         members = ((np.array(values), why) for text in texts for values, why in json.loads(text))
         self.failures.add(self.stage.name, members)
