@@ -106,6 +106,6 @@ def test_errors_are_correlated_along_a_well_and_not_between_wells(config):
 
 
 def test_what_cannot_be_validated_is_refused_with_the_remedy(stratcal, tmp_path):
-    for name, remedy in [("swarms", "add --synthetic"), ("chains", "under [calibration]")]:
+    for name, remedy in [("swarms", "add --synthetic"), ("chains", "calibration.method")]:
         done = stratcal("validate", STORED / f"{name}.toml", "--out", tmp_path, status=2)
         assert remedy in done.stderr
