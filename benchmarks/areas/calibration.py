@@ -42,15 +42,15 @@ def rows(bench):
 
     start, lengths = unrefined.value[:WALKERS], bench.pick((300, 2000), (10, 100))
     found = bench.peer("walkers:on_surrogate", first.out, model, start, *lengths)
-    for route, target in bench.cases(400, 50):
-        changes = {"calibration": {"method": "mcmc", "members": 500}, "stopping.ess": target}
+    for route, target in bench.cases(2000, 50):
+        changes = {"calibration": {"method": "mcmc", "members": target}, "stopping.ess": target}
         cost, out = first.changed(bench, route, changes, "chains")
         facts, members = xr.load_dataset(out / "results.nc", group="calibration"), calibrated(out)
         size, peer = float(facts.attrs["ess"]), Peer("emcee, to the same ESS", None)
-        words = f"ESS {size:,.0f}"
+        words = ""
         if found:
             warming, each, draws = found
             peer = peer._replace(seconds=warming + each * size)
             gap = np.max(abs(members.mean(0) - draws.mean(0)) / draws.std(0))
-            words += f"; means within {gap:.2f} deviations of the peer's"
-        yield Row("Chains on the surrogate", route, target, "ESS asked for", cost, peer, words)
+            words = f"means within {gap:.2f} deviations of the peer's"
+        yield Row("Chains on the surrogate", route, size, "effective samples", cost, peer, words)

@@ -30,7 +30,9 @@ def whole(bench, name, route, config, changes, ranks):
     changes, out = changes | {"seed": bench.seed} | bench.pick({}, TINY), bench.folder()
     members = prior_members(bench, config, changes, bench.pick(100, 2))
     each = case(bare_model, config, changes, members, 50).seconds
-    first, again = (campaign(route, config, changes, out, ranks=ranks) for _ in range(2))
+    first, again = (
+        campaign(route, config, changes, out, ranks=ranks, whole=True) for _ in range(2)
+    )
     runs = sum(stage["total"] for stage in stages(out, MODEL_STAGES))
     bare = Floor(f"Its runs alone, on {ranks} core{'s' * (ranks > 1)}", each * runs / ranks)
     reading = Floor(
@@ -43,7 +45,7 @@ def whole(bench, name, route, config, changes, ranks):
             f"{name}: `report`", CLI, runs, "runs", stratcal_command("report", out, {}), reading
         )
     else:
-        drawn = campaign(route, config, changes, out, report=True, ranks=ranks)
+        drawn = campaign(route, config, changes, out, report=True, ranks=ranks, whole=True)
         yield Row(f"{name}: given again, with the report", route, runs, "runs", drawn, reading)
 
 

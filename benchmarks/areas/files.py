@@ -3,15 +3,15 @@
 import lasio
 import numpy as np
 import pandas as pd
-from harness.bench import API, CLI
+from harness.bench import CLI
 from harness.processes import case, timed
 from harness.routes import SHOWCASE, stratcal_command
 from harness.rows import Floor, Peer, Row, flagged
-from stratcal.formats.las import read_log
 
 import stratcal
 from stratcal.formats.maps import read_map
 from stratcal.formats.table import read_table
+from stratcal.formats.wells.las import read_log
 
 COLUMNS = list("abcdef")
 LAS_HEAD = "~V\nVERS. 2.0 :\nWRAP. NO :\n~W\nNULL. -999.25 :\n~C\nDEPT.M :\n"
@@ -88,6 +88,12 @@ def load(changes):
     return timed(stratcal.load, SHOWCASE, changes)[0], None
 
 
+def open_basin(route, changes):
+    if route == CLI:
+        return stratcal_command("simulate", SHOWCASE, changes, "--table=out.csv", "--device=cpu")
+    return case(load, changes)
+
+
 def rows(bench):
     path, tiny = bench.scratch / "numbers.txt", bench.scratch / "tiny.txt"
     for name, (make, _, library, theirs) in FORMATS.items():
@@ -100,16 +106,10 @@ def rows(bench):
             words = flagged("the same numbers" if same else "other numbers", not same)
             yield Row(name, "Reader", count, "values", cost, Peer(library, seconds), words)
 
-    changes = {"model.elevation": {"file": path, "column": "elevation_m"}}
     for route, count in bench.cases(100_000, 900):
         write_points(path, count, bench.rng())
-        floor = Floor("pandas reading the map", timed(pd.read_csv, path)[0])
-        if route == API:
-            yield Row(
-                "`load` a basin with a fine map", API, count, "points", case(load, changes), floor
-            )
-        else:
-            cost = stratcal_command(
-                "simulate", SHOWCASE, changes, "--table=out.csv", "--device=cpu"
-            )
-            yield Row("`simulate` a member on a fine map", CLI, count, "points", cost, floor)
+        fine = {"model.elevation": {"file": path, "column": "elevation_m"}}
+        cost, usual = (open_basin(route, changes) for changes in (fine, {}))
+        name = "`simulate` a member" if route == CLI else "`load` a basin"
+        floor = Floor("The same on 256 points", usual.seconds)
+        yield Row(f"{name} on a fine map", route, count, "points", cost, floor)

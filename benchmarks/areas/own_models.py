@@ -6,7 +6,7 @@ import subprocess
 from harness.bench import CLI
 from harness.processes import timed
 from harness.routes import campaign, in_stages, prior_members, simulate, write_config
-from harness.rows import Floor, Row
+from harness.rows import Floor, Row, duration
 
 NAMES = [f"k{number}" for number in range(10)]
 PRIORS = {"parameters": {name: {"uniform": [1, 2]} for name in NAMES}}
@@ -41,6 +41,11 @@ def alone(model, members, folder):
     return timed(lambda: [function(**member) for member in each])[0]
 
 
+def row(name, route, count, cost, floor):
+    added = duration(max(cost.seconds - floor.seconds, 0) / count)
+    return Row(name, route, count, "runs", cost, floor, f"adds {added} a run")
+
+
 def rows(bench):
     folder = bench.scratch
     (folder / "model.py").write_text(SOURCE)
@@ -53,7 +58,7 @@ def rows(bench):
         for route, count in bench.cases(usual, 50):
             floors[count] = Floor("A plain loop", alone(model, members[:count], folder))
             cost = simulate(bench, route, config, {}, members[:count])
-            yield Row(f"{name}: `simulate`", route, count, "runs", cost, floors[count])
+            yield row(f"{name}: `simulate`", route, count, cost, floors[count])
         for count, floor in floors.items():
             out = bench.folder()
             changes = {
@@ -63,4 +68,4 @@ def rows(bench):
                 "calibration": {"members": 25},
             }
             cost = in_stages(campaign(CLI, config, changes, out), out, "training")
-            yield Row(f"{name}: a stage of `run`, stored", CLI, count, "runs", cost, floor)
+            yield row(f"{name}: a stage of `run`, stored", CLI, count, cost, floor)

@@ -25,13 +25,15 @@ def rows(bench):
         whole = campaign(route, config, changes | {"stopping": stopping}, out)
         size, converged, draws = chains(out)
         seconds = trials and min(warming + each * size for warming, each, _ in trials)
-        words = f"ESS {size:,.0f}, variances within {miss(draws, bench.seed):.0%}"
+        words = f"variances within {miss(draws, bench.seed):.0%}"
         words = flagged(words + ", not converged" * (not converged), not converged)
         cost, peer = in_stages(whole, out, ".* chains"), Peer("emcee at its best", seconds)
-        return Row(name, route, target, "ESS asked for", cost, peer, words)
+        return Row(name, route, size, "effective samples", cost, peer, words)
 
     for route, target in bench.cases(4000, 50):
         yield measure("Tempering, the default", route, target, {})
     for name, method in ("DREAM", "dream"), ("Random walk", "random_walk"):
         sampler = {"method": method} | bench.pick(WIDE, {"warm_up_steps": 10})
-        yield measure(f"{name}, 512 chains", CLI, 4000, {"samplers": {method: sampler}})
+        yield measure(
+            f"{name}, 512 chains", CLI, bench.pick(4000, 50), {"samplers": {method: sampler}}
+        )

@@ -55,7 +55,7 @@ def rows(bench):
     yield from parts(bench, Curved(bench.pick(70, 5), OUTPUTS, bench.seed))
     # The command cannot screen alone, so the rest of its campaign is as small as can be.
     changes = {"screening": {"trajectories": COUNT, "candidates": CANDIDATES, "keep": 2}}
-    for inputs in bench.pick((40, 400), (4,)):
+    for inputs in bench.pick((20, 200), (4,)):
         model = Curved(inputs, OUTPUTS, bench.seed)
         config = model.config(bench.folder(), runs=40)
         seconds = bench.peer("salib:screen", model, COUNT, CANDIDATES, ANALYSED)

@@ -8,20 +8,18 @@ from harness.routes import AQUIFER, CONFIGS, SHOWCASE, basin_grid, stratcal_comm
 from harness.rows import Floor, Row
 
 
-def best(*words):
-    return min(command(*words) for _ in range(3))
-
-
-def python(code):
-    return best(sys.executable, "-c", code)
-
-
 def one_member(config, changes, cache):
     words = "--table=out.csv", "--device=cpu"
     return stratcal_command("simulate", config, changes, *words, NUMBA_CACHE_DIR=str(cache))
 
 
 def rows(bench):
+    def best(*words):
+        return min(command(*words) for _ in range(bench.pick(3, 1)))
+
+    def python(code):
+        return best(sys.executable, "-c", code)
+
     bare = Floor("Python alone", python("pass").seconds)
     libraries = Floor("Importing SciPy and xarray", python("import scipy.special, xarray").seconds)
     tracer = CONFIGS / "tracer.toml"

@@ -12,8 +12,8 @@ SIZE = {"calibration": {"members": 100}, "validation.members": 100}
 
 
 def rows(bench):
-    model, fitted = Curved(bench.pick(7, 3), 35, bench.seed), bench.folder()
-    config = model.config(bench.folder(), bench.pick(500, 60))
+    model, fitted = Curved(bench.pick(7, 3), 45, bench.seed), bench.folder()
+    config = model.config(bench.folder(), bench.pick(500, 60), blind=10)
     campaign(CLI, config, {}, fitted)
 
     def copy():

@@ -14,8 +14,9 @@ from harness.rows import flagged, rms
 ERROR = 0.1
 
 
-def function_config(folder, name, priors, seed, observed, error, **tables):
-    points = np.arange(len(observed))
+def function_config(folder, name, priors, seed, observed, error, blind=0, **tables):
+    """The last `blind` outputs have no data."""
+    points, fitted = np.arange(len(observed)), slice(len(observed) - blind)
     model = {
         "kind": "function",
         "function": f"functions.py:{name}",
@@ -23,7 +24,7 @@ def function_config(folder, name, priors, seed, observed, error, **tables):
         "parameters": {f"x{i:04}": prior for i, prior in enumerate(priors)} | {"seed": seed},
         "outputs": {"y": {"axis": "t", "at": points}},
     }
-    data = {"y": {"at": points, "values": observed, "error": error}}
+    data = {"y": {"at": points[fitted], "values": observed[fitted], "error": error}}
     home = Path(__file__).parent
     return write_config(folder, data=home, seed=seed, model=model, observations=data, **tables)
 
@@ -46,10 +47,10 @@ class Curved:
     def observed(self):
         return np.random.default_rng([self.seed, 0]).normal(self(self.draw(1))[0], ERROR)
 
-    def config(self, folder, runs):
+    def config(self, folder, runs, blind=0):
         priors = [{"uniform": [-1, 1]}] * self.inputs
         return function_config(
-            *(folder, "curved_model", priors, self.seed, self.observed, ERROR),
+            *(folder, "curved_model", priors, self.seed, self.observed, ERROR, blind),
             screening={"trajectories": 4, "keep": self.inputs},
             surrogate={"runs": runs, "control_runs": max(runs // 4, 40)},
             refinement={"rounds": 0},
@@ -84,7 +85,7 @@ class Fitted:
     @classmethod
     def of(cls, bench):
         model = Curved(bench.pick(14, 3), bench.pick(150, 12), bench.seed)
-        runs, out = bench.pick(1200, 100), bench.folder()
+        runs, out = bench.pick(800, 100), bench.folder()
         config = model.config(bench.folder(), runs)
         campaign(CLI, config, {}, out)
         return cls(model, runs, config, out)

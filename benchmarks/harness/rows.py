@@ -33,7 +33,7 @@ class Row(NamedTuple):
     unit: str
     cost: Cost | None
     against: Peer | Floor | None = None
-    accuracy: str = ""
+    notes: str = ""
 
 
 def cells(row, earlier):
@@ -46,7 +46,7 @@ def cells(row, earlier):
         "Memory": f"{row.cost.megabytes:,.0f} MB" if row.cost else "",
         "Growth": _growth(smaller[-1], row) if smaller else "",
         **dict(zip(("Against", "Its time", "Ratio"), _comparison(row), strict=True)),
-        "Accuracy": row.accuracy,
+        "Accuracy and notes": row.notes,
     }
 
 

@@ -9,6 +9,11 @@ from scipy.special import ndtr
 
 def smooth(model, members, inflations):
     """The seconds of its updates, and the members after them."""
+    _smooth(model, 10, inflations)  # imports
+    return _smooth(model, members, inflations)
+
+
+def _smooth(model, members, inflations):
     normal = np.random.default_rng(model.seed).standard_normal((model.inputs, members))
     variances = np.full(model.outputs, ERROR**2)
     smoother, seconds = ESMDA(variances, model.observed, inflations, model.seed), 0
