@@ -5,7 +5,6 @@ import pandas as pd
 
 from stratcal.methods import scores
 from stratcal.report.aquifer.forecast import (
-    data_at,
     last_datum,
     wells,
     wells_left_out,
@@ -98,7 +97,7 @@ def fine_and_coarse(results: Results) -> Blocks:
 
 def _band(results: Results, name: str, curve: pd.DataFrame, close_up: bool) -> Panel:
     axes, times = _time_axes(results, DIFFERENCE if close_up else FRACTION, 2.4), curve["to"]
-    zero, data = curve.p50.to_numpy() * close_up, data_at(results, curve)
+    zero, data = curve.p50.to_numpy() * close_up, results.data_at(curve)
     if not close_up:
         axes.fill_between(times, curve.prior_p05, curve.prior_p95, color=PRIOR, lw=0)
     for sampler in results.sources:

@@ -22,13 +22,9 @@ def wells_left_out(results: Results, where: str = "results.nc") -> str:
     return capped(MOST_WELLS, len(results["aquifer/well"]), "wells", where)
 
 
-def data_at(results: Results, outputs: pd.DataFrame) -> pd.DataFrame:
-    return results.data[results.data.index.isin(outputs.index)]
-
-
 def last_datum(results: Results, curve: pd.DataFrame) -> float:
     """In pore volumes. The whole curve of a well without data is a forecast."""
-    return np.max(data_at(results, curve)["to"].to_numpy(), initial=0)
+    return np.max(results.data_at(curve)["to"].to_numpy(), initial=0)
 
 
 def years_per_pore_volume(results: Results) -> float:

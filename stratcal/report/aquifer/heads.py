@@ -4,7 +4,7 @@ import numpy as np
 
 from stratcal.methods.scores import bands
 from stratcal.report.aquifer.curves import BAND_KEYS
-from stratcal.report.aquifer.forecast import HEAD, data_at
+from stratcal.report.aquifer.forecast import HEAD
 from stratcal.report.content import Blocks, Plate
 from stratcal.report.drawing.colours import INK, PRIOR, truth_keys
 from stratcal.report.drawing.panels import TRUTH_MARK, finish, named_rows
@@ -26,7 +26,7 @@ def heads(results: Results) -> Blocks:
     for sampler, lane in zip(samplers, lanes, strict=True):
         low, _, high = bands(sampler.some_outputs(shown.index))
         axes.hlines(rows + lane, low, high, sampler.colour, lw=3.5, capstyle="projecting")
-    data = data_at(results, shown)
+    data = results.data_at(shown)
     places = shown.index.get_indexer(data.index) + last
     axes.errorbar(data.value, places, xerr=data.error, fmt="o", ms=3.5, lw=1, color=INK)
     axes.plot(shown.truth, rows, **TRUTH_MARK, ms=5, mec="white")

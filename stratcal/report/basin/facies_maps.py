@@ -1,14 +1,12 @@
 """The main facies of each declared interval, on the map."""
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
 
 from stratcal.report.basin.cube import Cube, declared_spans
 from stratcal.report.basin.facies import Facies
 from stratcal.report.basin.maps import grid_extent, mark_basin, site_keys
-from stratcal.report.basin.sections import CLEAR
 from stratcal.report.content import Blocks, Plate
-from stratcal.report.drawing.images import map_inches
+from stratcal.report.drawing.images import draw_classes, map_inches
 from stratcal.report.drawing.panels import finish, new_axes
 from stratcal.report.view.results import Results
 from stratcal.report.wording import capped, span
@@ -19,7 +17,6 @@ MOST_MAPS = 20
 def facies_maps(results: Results) -> Blocks:
     cube, facies, spans = Cube.of(results), Facies(results), declared_spans(results)
     codes, extent = facies.codes(cube), grid_extent(results)
-    palette = np.rint(255 * to_rgba_array([*facies.colours, CLEAR])).astype(np.uint8)
     size = 2.0 if len(spans) > 3 else 3.2
     images, panels = [], []
     for ages in spans[:MOST_MAPS]:
@@ -27,8 +24,7 @@ def facies_maps(results: Results) -> Blocks:
         images.append(facies.thickest(codes[layers], cube.thickness[layers]))
         # The other maps have the ticks.
         axes = new_axes(*map_inches(extent, size), left=0.05, right=0.1, bottom=0.05)
-        image = palette[images[-1]]
-        axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="none")
+        draw_classes(axes, images[-1], facies.colours, extent)
         mark_basin(axes, results, size)
         axes.set(xlim=extent[:2], ylim=extent[2:], xticks=[], yticks=[])
         axes.spines[:].set_visible(True)

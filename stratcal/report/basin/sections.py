@@ -10,6 +10,7 @@ from stratcal.report.basin.maps import cell_km
 from stratcal.report.basin.slices import Line, sea_level_at, section_lines
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing.colours import BASEMENT, GREY, INK, MEDIAN, SEA, lithology_colours
+from stratcal.report.drawing.images import CLEAR, PIXELS
 from stratcal.report.drawing.panels import HALO, LETTER, finish, new_axes
 from stratcal.report.view.results import Results
 from stratcal.report.wording import shortened
@@ -18,7 +19,6 @@ WIDTH, HEIGHT = 9.4, 3.2  # inches
 COLUMNS, ROWS = 1200, 500  # pixels
 FINE_LINES = 24
 NAME_ROWS = 3
-CLEAR = "#ffffff00"
 
 
 def cross_sections(results: Results) -> Blocks:
@@ -57,7 +57,7 @@ def _section(results: Results, cube: Cube, line: Line, colours: list[str]) -> Pa
     image = _painted(np.nan_to_num(along.parts), horizons, np.linspace(low, high, ROWS), colours)
     image[:, np.isnan(surface)] = 0
     frame = start, end, low, high
-    axes.imshow(image, extent=frame, origin="lower", aspect="auto", interpolation="none")
+    axes.imshow(image, extent=frame, **PIXELS)
     fine = horizons[:: max(1, len(horizons) // FINE_LINES)]
     axes.plot(distance, fine.T, color=INK, lw=0.3, alpha=0.35)
     _mark_ages(axes, results, line, distance, horizons)

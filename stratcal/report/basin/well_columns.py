@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from stratcal.arrays import Floats
@@ -26,7 +24,7 @@ class Bed(NamedTuple):
     ages: tuple[float, float]  # younger first
     depths: tuple[float, float]
     fractions: Floats
-    water: pd.DataFrame
+    water: Floats  # a row for each observed range
 
 
 def well_columns(results: Results) -> Blocks:
@@ -67,13 +65,16 @@ def _observed(results: Results, cube: Cube, at: int, site: str) -> list[Bed]:
     def modelled(older: float, younger: float) -> float:
         return cube.thickness[cube.layers(older, younger), at].sum()
 
-    for (younger, older), rows in data.dropna(subset="value").groupby(["to", "from"]):
+    data = data.dropna(subset="value")
+    quantity, value = data.quantity.to_numpy(), data.value.to_numpy()
+    ranges = value[:, None] + np.outer(data.half_width, [-1, 1])
+    for (younger, older), rows in sorted(data.groupby(["to", "from"]).indices.items()):
         if younger >= age:
-            values = dict(zip(rows.quantity, rows.value, strict=True))
+            values = dict(zip(quantity[rows], value[rows], strict=True))
             top = depth + modelled(younger, age)
             age, depth = older, top + max(values.get("thickness", modelled(older, younger)), 0)
             fractions = np.clip([values.get(name, 0) for name in results.lithologies], 0, 1)
-            water = rows[rows.quantity == WATER_DEPTH]
+            water = ranges[rows[quantity[rows] == WATER_DEPTH]]
             beds.append(Bed((younger, older), (top, depth), fractions, water))
     return beds
 
@@ -89,9 +90,12 @@ def _well(
     surfaces = cube.below_top[:, at]
     depth = np.linspace(0, surfaces[0], ROWS + 1)
     layers = np.searchsorted(-surfaces[1:-1], -(depth[1:] + depth[:-1]) / 2)
-    _paint(axes, MODELLED, depth, np.nan_to_num(cube.fractions[layers, :, at]), colours)
+    tops = np.flatnonzero(np.diff(layers, prepend=-1))  # of the rows that start a layer
+    fractions = np.nan_to_num(cube.fractions[layers[tops], :, at])
+    shapes = _shapes(MODELLED, depth[[*tops, -1]], fractions)
     for bed in beds:
-        _paint(axes, OBSERVED, np.array(bed.depths), bed.fractions[None], colours)
+        shapes += _shapes(OBSERVED, np.array(bed.depths), bed.fractions[None])
+    axes.add_collection(PolyCollection(shapes, fc=[UNKNOWN.colour, *colours[::-1]], lw=0), False)
     picks = {age: z for bed in beds for age, z in zip(bed.ages, bed.depths, strict=True)}
     ties = {age: surfaces[cube.layers(age, age).start] for age in picks}
     across = [OBSERVED, OBSERVED + 1, MODELLED, MODELLED + 1]
@@ -99,11 +103,7 @@ def _well(
     axes.add_collection(LineCollection(lines, colors=INK, lw=0.6, alpha=0.7), False)
 
     water = cube.water_depth[layers, at]
-    ranges = [
-        (row.value - row.half_width, row.value + row.half_width, *(ties[a] for a in bed.ages))
-        for bed in beds
-        for row in bed.water.itertuples()
-    ]
+    ranges = [(*one, *(ties[age] for age in bed.ages)) for bed in beds for one in bed.water]
     reached = np.r_[0, 1, water, np.reshape(ranges, (-1, 4))[:, :2].ravel()]
     ends = np.floor(reached.min()), np.ceil(reached.max())
     for low, high, top, base in ranges:
@@ -121,9 +121,9 @@ def _well(
     return finish(axes, f"Well {site}")
 
 
-def _paint(axes: Axes, start: float, depths: Floats, fractions: Floats, colours: list[str]) -> None:
+def _shapes(start: float, depths: Floats, fractions: Floats) -> list[Floats]:
     """Each lithology reaches to its running total, and those before it are laid over it."""
     totals = np.c_[np.minimum(fractions.cumsum(axis=1), 1), np.ones(len(fractions))]
     y = np.r_[depths[0], np.repeat(depths, 2)[1:-1], depths[-1]]
-    shapes = [np.c_[start + np.r_[0, np.repeat(total, 2), 0], y] for total in totals.T[::-1]]
-    axes.add_collection(PolyCollection(shapes, fc=[UNKNOWN.colour, *colours[::-1]], lw=0), False)
+    x = start + np.pad(np.repeat(totals.T[::-1], 2, axis=1), ((0, 0), (1, 1)))
+    return [np.column_stack([one, y]) for one in x]

@@ -2,16 +2,16 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
 
 from stratcal.arrays import Ints
 from stratcal.report.basin.cube import HIATUS_RATE, Cube
 from stratcal.report.basin.facies import HIATUS, Facies
-from stratcal.report.basin.sections import CLEAR, COLUMNS, WIDTH, mark_bends, mark_wells
+from stratcal.report.basin.sections import COLUMNS, WIDTH, mark_bends, mark_wells
 from stratcal.report.basin.slices import Line, holding, sea_level_at, section_lines
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.colours import MEDIAN
+from stratcal.report.drawing.images import draw_classes
 from stratcal.report.drawing.panels import finish, new_axes
 from stratcal.report.view.results import Results
 
@@ -48,9 +48,8 @@ def wheeler_diagrams(results: Results) -> Blocks:
 def _diagram(results: Results, line: Line, codes: Ints, colours: list[str]) -> Panel:
     (start, end), oldest, youngest = line.distances[[0, -1]], results.ages[0], results.ages[-1]
     axes = new_axes(WIDTH, HEIGHT, left=0.8, right=TRACK + 0.42, top=0.75)
-    palette = np.rint(255 * to_rgba_array([*colours, CLEAR])).astype(np.uint8)
     frame = start, end, oldest, youngest
-    axes.imshow(palette[codes], extent=frame, origin="lower", aspect="auto", interpolation="none")
+    draw_classes(axes, codes, colours, frame)
     mark_bends(axes, line)
     mark_wells(axes, line, np.full(len(line.wells), oldest))
     axes.set(xlim=(start, end), ylim=frame[2:], xlabel=f"{line.axis} (km)", ylabel="age (Ma)")

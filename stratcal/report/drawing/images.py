@@ -1,10 +1,12 @@
-"""Maps with a colour bar."""
+"""Maps with a colour bar, and images of classes."""
+
+from typing import Any
 
 import numpy as np
-from matplotlib.colors import Colormap, Normalize
+from matplotlib.colors import Colormap, Normalize, to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
-from stratcal.arrays import Floats
+from stratcal.arrays import Floats, Ints
 from stratcal.report.drawing.axes import RuledAxes
 from stratcal.report.drawing.panels import new_axes
 
@@ -12,6 +14,14 @@ Extent = tuple[float, float, float, float]  # west, east, south and north, in km
 Image = tuple[Floats, Extent]
 MOST_NAMED_SITES = 30
 MAGNITUDE = "YlOrBr"
+CLEAR = "#ffffff00"
+PIXELS: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none"}
+
+
+def draw_classes(axes: RuledAxes, codes: Ints, colours: list[str], extent: Extent) -> None:
+    """A code of -1 is left clear."""
+    palette = np.rint(255 * to_rgba_array([*colours, CLEAR])).astype(np.uint8)
+    axes.imshow(palette[codes], extent=extent, **PIXELS)
 
 
 def map_inches(frame: Extent, size: float) -> tuple[float, float]:
@@ -32,16 +42,7 @@ def draw_image(
     west, east, south, north = frame
     width, height = map_inches(frame, size)
     axes = new_axes(width, height, left=0.62, right=0.92)
-    shown = axes.imshow(
-        image[0],
-        colours,
-        scale,
-        aspect="auto",
-        interpolation="none",
-        origin="lower",
-        extent=image[1],
-        zorder=0,
-    )
+    shown = axes.imshow(image[0], colours, scale, extent=image[1], zorder=0, **PIXELS)
     axes.add_colour_bar(shown, label)
     axes.set(xlim=(west, east), ylim=(south, north), xlabel="east (km)", ylabel="north (km)")
     for axis, inches in ((axes.xaxis, width), (axes.yaxis, height)):

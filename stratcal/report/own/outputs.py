@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratcal.report.aquifer.forecast import data_at
 from stratcal.report.content import Blocks, Key, Panel, Plate
 from stratcal.report.drawing.colours import BAND, INK, MEDIAN, PRIOR, TRUTH, truth_keys
 from stratcal.report.drawing.panels import DENSE, TRUTH_MARK, finish, named_rows, new_axes
@@ -68,7 +67,7 @@ def _reach(outputs: pd.DataFrame, data: pd.DataFrame) -> np.ndarray:
 
 
 def _curve(results: Results, curve: pd.DataFrame, width: float) -> Panel:
-    first, points, data = curve.iloc[0], curve["to"], data_at(results, curve)
+    first, points, data = curve.iloc[0], curve["to"], results.data_at(curve)
     axes = new_axes(width, 1 + 0.35 * width, left=0.85, dpi=192)
     dense: dict[str, Any] = {"rasterized": max(len(curve), len(data)) > DENSE}
     axes.fill_between(points, curve.prior_p05, curve.prior_p95, color=PRIOR, lw=0, **dense)
@@ -87,7 +86,7 @@ def _curve(results: Results, curve: pd.DataFrame, width: float) -> Panel:
 
 
 def _by_site(results: Results, outputs: pd.DataFrame, close_up: bool) -> Panel:
-    first, data = outputs.iloc[0], data_at(results, outputs)
+    first, data = outputs.iloc[0], results.data_at(outputs)
     if close_up:
         levels = ["p05", "p50", "p95", "prior_p05", "prior_p95", "truth"]
         outputs = outputs.assign(**outputs[levels].sub(outputs.p50, axis=0))

@@ -112,6 +112,9 @@ class Results(Stored):
         data["start"] = data["from"]  # which cannot be a tuple's field
         return data
 
+    def data_at(self, outputs: pd.DataFrame) -> pd.DataFrame:
+        return self.data[self.data.index.isin(outputs.index)]
+
     @cached_property
     def sites(self) -> pd.DataFrame:
         named = self.outputs[self.outputs.site != ""]
