@@ -11,6 +11,7 @@ from harness.rows import Floor, Peer, Row, flagged
 
 import stratcal
 
+STAGES = "candidates|terms|fit"
 PEER_OUTPUTS = [0, 1]
 PEER = f"OpenTURNS, from {len(PEER_OUTPUTS)} outputs"
 
@@ -40,7 +41,7 @@ def rows(bench):
             replace(model, outputs=outputs).config(bench.folder(), first.runs),
             bench.folder(),
         )
-        cost = in_stages(campaign(route, config, {}, out), out, "fit")
+        cost = in_stages(campaign(route, config, {}, out), out, STAGES)
         words = accuracy(out, points, model, theirs) if found and outputs == model.outputs else ""
         name = f"Fit: {model.inputs} inputs, {first.runs:,} runs"
         yield Row(
@@ -49,7 +50,7 @@ def rows(bench):
     for runs in bench.sizes(first.runs, 150):
         # Another seed, or the usual size would be found stored.
         changes = {"surrogate.runs": runs, "seed": bench.seed + 1}
-        cost, _ = first.changed(bench, CLI, changes, "fit")
+        cost, _ = first.changed(bench, CLI, changes, STAGES)
         yield Row(f"Fit: {model.outputs} outputs", CLI, runs, "runs", cost)
 
     for count in bench.sizes(10_000, 100):
