@@ -9,7 +9,7 @@ CONFIG ?= configs/showcase.toml
 comma = ,
 INSTALLED = $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test test-slow test-openmpi test-slurm lint reference
+.PHONY: run test test-slow test-openmpi test-slurm gpu lint reference
 
 # Under a launcher the root writes to a pipe, so tell it when there is a terminal behind that.
 run: $(INSTALLED)
@@ -30,6 +30,11 @@ test-openmpi: $(INSTALLED)
 # ARGS=--launcher=openmpi also needs openmpi-bin and libpmix-dev.
 test-slurm: $(INSTALLED)
 	$(BIN)/pytest -m slurm tests/jobs $(ARGS)
+
+# Needs an NVIDIA card, and a driver for CUDA 13.
+gpu: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable '.[cuda]'
+	$(BIN)/python benchmarks/gpu.py $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[lint]'

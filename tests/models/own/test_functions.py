@@ -84,6 +84,7 @@ def test_a_batch_can_lie_on_the_gpu(study, monkeypatch):
         asarray=lambda values, order: np.array(values, order=order).view(OnCard), asnumpy=np.array
     )
     monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.setattr("stratcal.backends.gpu.multiprocessors", lambda: 4)
     source = BATCH.replace(
         ":\n", ":\n    slope.__cuda_array_interface__, t.__cuda_array_interface__\n"
     )
