@@ -16,7 +16,7 @@ from pydantic.fields import FieldInfo
 from stratcal.campaign.kinds import KINDS
 from stratcal.campaign.schema import Config
 from stratcal.models.basin.file_schema import MapFile, RockMix
-from stratcal.models.basin.schema import MapSettings
+from stratcal.models.basin.value_schema import MapSettings
 from stratcal.problem.observations import ErrorSettings
 from stratcal.problem.priors import Prior
 from stratcal.problem.schema import Section

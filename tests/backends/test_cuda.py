@@ -7,7 +7,6 @@ from stratcal.backends import cpu, devices, gpu
 from stratcal.backends.cuda_plan import WORD, Card, Plan
 from stratcal.backends.kernel import Kernel, record
 from stratcal.models.basin import timeline
-from stratcal.models.basin.layout import basin_kernel
 from stratcal.problem.germs import draw
 from tests.backends.small_models import tiny_basin, upscaled_aquifer
 
@@ -31,8 +30,7 @@ def test_a_kernel_compiles_for_sm_90_once(name, tmp_path, monkeypatch):
     from stratcal.backends import cuda, cuda_compiler
 
     monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
-    basin = name == "basin"
-    kernel = basin_kernel(tiny_basin().sizes) if basin else upscaled_aquifer().setting.kernel
+    kernel = (tiny_basin() if name == "basin" else upscaled_aquifer()).setting.kernel
     with mock.patch.object(cuda_compiler, "to_ptx", wraps=cuda_compiler.to_ptx) as compiler:
         first, again = (cuda.cubin(Plan(kernel, H100)) for _ in range(2))
     assert compiler.call_count == 1 and first == again
@@ -73,12 +71,11 @@ def in_both_orders(kernel, members, *shared):
 
 def test_the_basins_lanes_match_the_cpu_in_any_order():
     with mock.patch.object(timeline, "FEWEST_SPANS", 10):
-        model = tiny_basin()
-    kernel, members = basin_kernel(model.sizes), model.members(np.array([[0.01], [0.02]]))
-    members["first_step"] = members["longest_step"] = 0.01
-    members["tolerated_jolt"] = 10
+        model = tiny_basin().with_step_scale(150)
+        members = model.members(np.array([[0.01], [0.02]]))
     members["stream_number"][1] = 1e-3  # so that its cells look ahead
-    expected, found = cpu.run(kernel, members), in_both_orders(kernel, members)
+    arguments = model.setting.kernel, members, model.setting.shared
+    expected, found = cpu.run(*arguments), in_both_orders(*arguments)
     assert (expected["thickness"].max(axis=(1, 3)) > 1).all()
     for name in ("thickness", "elevation", "water_depth", "outflow"):
         np.testing.assert_allclose(found[name], expected[name], atol=2e-3)

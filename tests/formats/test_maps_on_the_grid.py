@@ -12,7 +12,7 @@ from stratcal.formats.maps import read_map
 from stratcal.models.basin.file_schema import CurveFile, MapFile
 from stratcal.models.basin.files import curve_in_ma, sample_map
 from stratcal.models.basin.grid import Grid
-from stratcal.models.basin.schema import GridSettings
+from stratcal.models.basin.grid_schema import GridSettings
 
 EAST, NORTH = 455_000, 6_200_000  # of the first node, in m
 NX, NY, DX, DY = 12, 9, 400, 500

@@ -12,7 +12,7 @@ from stratcal.backends.devices import Device
 from stratcal.models.basin.grid import Grid
 from stratcal.models.basin.maps import UncertainMap
 from stratcal.models.basin.model import RECORDS, Basin
-from stratcal.models.basin.sources import Mouth
+from stratcal.models.basin.mouths import Mouth
 
 
 class CoarseBasin:

@@ -6,9 +6,10 @@ import numpy as np
 import xarray as xr
 
 from stratcal.arrays import Arrays, Floats
-from stratcal.models.basin.inputs import Inputs
 from stratcal.models.basin.maps import UncertainMap
 from stratcal.models.basin.model import Basin
+from stratcal.models.basin.processes import Compaction, Floor, Production, Rain, SeaLevel, Sources
+from stratcal.models.basin.processes.sources import Source
 from stratcal.problem.variables import variable
 
 
@@ -35,10 +36,10 @@ def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
     """The setting, as the mean of these members, and the strata of one."""
     strata, member = basin.strata(values[best]), values[[best]]
     source = np.zeros(basin.grid.cells, int)
-    for number, one in enumerate(basin.inputs.sources, 1):
+    for number, one in enumerate(_sources(basin), 1):
         source[one.mouths[-1].cells[one.mouths[-1].shares(member)[0] > 0]] = number
-    subsidence = basin.total_subsidence(values).mean(axis=0)
-    cover = np.maximum(basin.inputs.later_burial(member)[0], 0)
+    subsidence = basin.inputs[Floor].total_subsidence(values, basin.timeline.ages).mean(axis=0)
+    cover = np.maximum(_cover(basin, member), 0)
     variables = _setting(basin, values) | {
         "subsidence": _maps(basin, "", subsidence, "mean total subsidence"),
         "source": variable(
@@ -57,46 +58,57 @@ def basin_group(basin: Basin, values: Floats, best: int) -> xr.Dataset:
 
 def inputs_group(basin: Basin, member: Floats) -> xr.Dataset:
     """All that is laid on the grid, for one row of values. It needs no run."""
-    inputs, values = basin.inputs, member[None]
+    floor, values, sources = basin.inputs[Floor], member[None], _sources(basin)
+    rain, production = basin.inputs.get(Rain), basin.inputs.get(Production)
     ages = basin.timeline.ages.size - 1
 
     def each(maps: list[UncertainMap]) -> Floats:
         return np.reshape([one(values)[0] for one in maps], (len(maps), basin.grid.cells))
 
     rates = {
-        "subsidence": (each(inputs.subsidence) * inputs.subsidence_factor(values).T, "m/My"),
-        "uplift": (each(inputs.uplift), "m/My"),
-        "rain": (each(inputs.rain) if inputs.rain else np.zeros((ages, basin.grid.cells)), "mm/yr"),
+        "subsidence": (each(floor.subsidence) * floor.subsidence_factor(values).T, "m/My"),
+        "uplift": (each(floor.uplift), "m/My"),
+        "rain": (each(rain.rain) if rain else np.zeros((ages, basin.grid.cells)), "mm/yr"),
     }
-    zones = each([one.zone for one in inputs.producers])
-    supply = np.reshape([one.supply(values)[0] for one in inputs.sources], (-1, ages))
+    zones = each([one.zone for one in production.producers] if production else [])
+    supply = np.reshape([one.supply(values)[0] for one in sources], (-1, ages))
     variables = _setting(basin, values) | {
         **{name: _maps(basin, "age", maps, name, unit) for name, (maps, unit) in rates.items()},
-        "later_burial": _maps(basin, "", inputs.later_burial(values)[0], "later cover"),
+        "later_burial": _maps(basin, "", _cover(basin, values), "later cover"),
         "zone": _maps(basin, "producer", zones, "production zone", "1"),
         "feed": _maps(
-            basin, "river age", _feeds(inputs, values, ages, basin.grid.cells), "share fed", "1"
+            basin, "river age", _feeds(sources, values, ages, basin.grid.cells), "share fed", "1"
         ),
         "supply": variable("river age", supply, "supply", "km3/My"),
     }
     return xr.Dataset(variables, _axes(basin) | _spans("age", basin.timeline.ages))
 
 
-def _feeds(inputs: Inputs, values: Floats, ages: int, cells: int) -> Floats:
-    shares = np.zeros((len(inputs.sources), ages, cells), np.float32)
-    for number, source in enumerate(inputs.sources):
+def _sources(basin: Basin) -> list[Source]:
+    return found.sources if (found := basin.inputs.get(Sources)) else []
+
+
+def _cover(basin: Basin, member: Floats) -> Floats:
+    compaction = basin.inputs.get(Compaction)
+    return compaction.later_burial(member)[0] if compaction else np.zeros(basin.grid.cells)
+
+
+def _feeds(sources: list[Source], values: Floats, ages: int, cells: int) -> Floats:
+    shares = np.zeros((len(sources), ages, cells), np.float32)
+    for number, source in enumerate(sources):
         for age, mouth in enumerate(source.mouths):
             shares[number, age, mouth.cells] = mouth.shares(values)[0]
     return shares
 
 
 def _setting(basin: Basin, values: Floats) -> dict[str, xr.Variable]:
-    inside, elevation = basin.grid.inside.reshape(basin.grid.shape), basin.inputs.elevation(values)
+    inside, sea = basin.grid.inside.reshape(basin.grid.shape), basin.inputs[SeaLevel]
+    elevation = basin.inputs[Floor].elevation(values)
     return {
         "inside": variable("y x", inside, "whether a cell belongs to the basin"),
         "initial_elevation": _maps(basin, "", elevation.mean(axis=0), "mean initial elevation"),
-        "sea_level_age": variable("knot", basin.sea_level[0], "age", "Ma"),
-        "sea_level": variable("knot", basin.sea_levels(values).mean(axis=0), "mean sea level", "m"),
+        "sea_level_age": variable("knot", sea.knots[0], "age", "Ma"),
+        "sea_level": variable("knot", sea.levels(values).mean(axis=0), "mean sea level", "m"),
     }
 
 

@@ -29,27 +29,32 @@ _QUANTITIES = {
     "rain": (RAINFALL, "down"),
     "uplift": (RATES, "up"),
 }
+_LIKE = {"m": "thickness", "m/My": "subsidence", "mm/yr": "rain"}  # any other, by its unit
 _USUAL_FLAGS = (-999, -999.25, -9999, -32768, -99999, -999999, 9999, 99999, 999999, 9999900)
 
 
-def sample_map(grid: "Grid", source: MapFile, key: str, quantity: str | None = None) -> Floats:
+def sample_map(
+    grid: "Grid", source: MapFile, key: str, quantity: str | None = None, unit: str = ""
+) -> Floats:
     """A file's map at every cell, in the model's unit and sign; NaN where it has no value.
 
     The quantity is the last word of the config's key, unless it is given.
     """
     assert source.file
+    quantity = quantity or re.findall(r"[^\W\d]\w*", key)[-1]
+    quantity = quantity if quantity in _QUANTITIES else _LIKE.get(unit, quantity)
     where = f"{key}: {source.file.name}"
     found = read_map(Source(source.file, source.sheet), source.column, source.coordinates)
     stated, given = found.coordinates, source.coordinates
-    unit = settled_unit(f"{where}: each coordinate", stated, given, "coordinates", COORDINATES)
-    found = _without_flags(found.with_coordinates(unit), source.null, where)
-    factor = _factor(found, source, quantity or re.findall(r"[^\W\d]\w*", key)[-1], where)
+    axes = settled_unit(f"{where}: each coordinate", stated, given, "coordinates", COORDINATES)
+    found = _without_flags(found.with_coordinates(axes), source.null, where)
+    factor = _factor(found, source, quantity, where)
     values = resampled(found, grid, where)
     if np.isnan(values).all():
-        (x, y), unit = found.corners, "degrees" if found.geographic else "km"
+        (x, y), axes = found.corners, "degrees" if found.geographic else "km"
         raise InputError(
             f"{where} has no value anywhere on the grid, or in half of any cell; it spans "
-            f"x = {x.min():.7g} to {x.max():.7g} and y = {y.min():.7g} to {y.max():.7g} {unit}, "
+            f"x = {x.min():.7g} to {x.max():.7g} and y = {y.min():.7g} to {y.max():.7g} {axes}, "
             "so check its coordinates against model.grid and its corner_km"
         )
     return values * factor

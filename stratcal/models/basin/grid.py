@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from stratcal.arrays import Floats, Ints, Mask
 from stratcal.errors import InputError
 from stratcal.formats.sites import Site
-from stratcal.models.basin.schema import Edge, GridSettings
+from stratcal.models.basin.grid_schema import Edge, GridSettings
 
 EDGES: tuple[Edge, ...] = ("east", "west", "north", "south")  # in the order of the kernel's faces
 

@@ -1,160 +1,123 @@
-"""The three records of the basin kernel. Heights are in m, times in My, rates in m/My.
+"""The fields of the kernel's records that belong to no one process.
 
-Cells are numbered row by row from the south-west. Fields that neighbours read have a margin on
-both sides, so that no loop needs a test for the edge. Produced lithologies come last.
+Heights are in m, times in My, rates in m/My. Cells are numbered row by row from the south-west.
+Fields that neighbours read have a margin on both sides, so that no loop needs a test for the edge.
 """
 
-from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from stratcal.backends.kernel import Kernel, record
-from stratcal.models.basin.kernel.compaction import compact
-from stratcal.models.basin.kernel.history import simulate
-from stratcal.models.basin.kernel.loading import flex, measure_load
-from stratcal.models.basin.kernel.production import sound_depths
-from stratcal.models.basin.kernel.transport import count_outflow, feed_rain
+from stratcal.arrays import Floats
+from stratcal.backends.primitives import double, real
+from stratcal.models.basin.grid import EDGES, Grid
+from stratcal.models.basin.process import VECTOR, Fields, Sizes, padded
+from stratcal.models.basin.timeline import Timeline, holding
 
-VECTOR = 16  # float32 values in a cache line: maps are padded to it, and so stay aligned
+CLASHING = 256  # cells
 FACES = 4  # east, west, north, south
+OPPOSITE = (1, 0, 3, 2)
+PRECISE = ("span_edges", "step_scale", "stream_number", "most_steps")
 
 
-def padded(count: int) -> int:
-    return -(-count // VECTOR) * VECTOR
-
-
-@dataclass(frozen=True)
-class Sizes:
-    nx: int
-    ny: int
-    ages: int
-    layers: int
-    spans: int
-    intervals: int
-    lithologies: int
-    producers: int
-    depth_knots: int
-    source_cells: int
-    sea_level_knots: int
-    open: bool
-    rains: bool
-    compacts: bool
-    flexes: bool
-
-
-@cache
-def basin_kernel(sizes: Sizes) -> Kernel:
-    real, cells = np.float32, padded(sizes.nx * sizes.ny)
-    margined = cells + 2 * padded(sizes.nx)
-    lithologies, producers, ages = sizes.lithologies, sizes.producers, sizes.ages
-    # A process that a basin lacks has empty fields, and is left out of its kernel.
-    plate_y, plate_x = sizes.ny * sizes.flexes, sizes.nx * sizes.flexes
-    member = record(
-        elevation=(real, cells),
-        inner_face=(real, FACES, cells),
-        open_face=(real, FACES if sizes.open else 0, cells),
-        subsidence=(real, ages, cells),
-        rain=(real, ages * sizes.rains, cells),  # in units of Qw
-        later_burial=(real, cells * sizes.compacts),
-        zone=(real, producers, cells),
-        row=(np.uint8, sizes.nx),  # only its size is read: a constant for the compiler
-        all_water=(real, ages),
-        source_cell=(np.int32, sizes.source_cells),
-        water=(real, ages, sizes.source_cells),  # in units of Qw
-        supply=(real, ages, sizes.source_cells, lithologies),
-        # Coefficients are over dx^2, so that times a drop they give a rate. Land, then sea.
-        ks=(real, 2, lithologies),
-        kw=(real, 2, lithologies),
-        k_failure=(real,),
-        critical_drop=(real, lithologies),
-        nq=(real,),
-        ns=(real,),
-        slope_per_drop=(real,),
-        max_erosion=(real,),
-        basement=(real, lithologies),
-        growth=(real, ages, producers),
-        tolerance=(real, producers),
-        knot_depth=(real, producers, sizes.depth_knots),
-        knot_gradient=(real, producers, sizes.depth_knots - 1),
-        porosity=(real, lithologies),
-        halvings_per_m=(real, lithologies),  # of the porosity
-        weight=(real, lithologies),
-        compliance=(real, plate_y, plate_x),  # by mode
-        cosines_y=(real, 2, plate_y, plate_y),  # by mode and cell, and then transposed
-        cosines_x=(real, 2, plate_x, plate_x),
-        nearest_inside=(np.int32, plate_y * plate_x),
-        span_age=(np.int32, sizes.spans),
-        span_layer=(np.int32, sizes.spans),
-        layer_interval=(np.int32, sizes.layers),
-        span_share=(real, 2, sizes.spans),  # of its interval's duration, and of its layer's
-        span_edges=(np.float64, sizes.spans + 1),
-        sea_level=(np.float64, 2, sizes.sea_level_knots),  # falling ages, and levels
-        first_step=(np.float64, ages),
-        longest_step=(np.float64, ages),
-        most_steps=(np.float64,),
-        stream_number=(np.float64,),
-        tolerated_jolt=(np.float64,),
-    )
-    work = record(
-        z=(real, margined),
-        # What crosses a face is its drop above and below sea level, times these.
-        land_drop=(real, FACES, margined),
-        sea_drop=(real, FACES, margined),
-        water_per_drop=(real, margined),
-        per_land_drop=(real, lithologies, margined),
-        per_sea_drop=(real, lithologies, margined),
-        all_land_drops=(real, cells),
-        all_sea_drops=(real, cells),
-        give=(real, cells),
-        steepest_drop=(real, cells),
-        water=(real, cells),  # what arrives, then Qw, then Qw^Nq
-        inflow=(real, lithologies, cells),
-        capacity=(real, lithologies, cells),
-        deposition=(real, cells),
-        clear_growth=(real, producers, cells),
-        # Small steps added straight to z would round the same way each time.
-        span_start=(real, cells),
-        rise=(real, cells),
-        sinking=(real, cells),
-        fresh=(real, lithologies, cells),  # the layer being laid down
-        bed=(real, lithologies, cells),  # the first one under it that is not empty
-        last_gain=(real, cells),
-        jolts=(real, cells),  # squared changes of the gain from step to step, summed
-        loads=(real, cells),
-        stiffness=(real, cells),
-        open_drops=(real, 2 * sizes.open, cells),
-        lost=(real, lithologies * sizes.open, cells),  # by open edges, in this span
-        datum=(real, cells),  # where tectonics alone would have the first surface
-        # By compaction and flexure: in all, in the last span, and as far as it has been applied.
-        room_due=(real, cells),
-        room_gained=(real, cells),
-        room_made=(real, cells),
-        laid=(real, lithologies, cells),
-        depth=(real, cells),
-        shrinkage=(real, cells),
-        bed_index=(np.int32, cells),
-        stack=(real, sizes.layers + 1, lithologies, cells),  # the basement, then the layers
-        deepest=(real, (sizes.layers + 1) * sizes.compacts, cells),  # that each has ever lain
-        water_depth=(real, sizes.layers, cells),
-        plate=(real, 2, plate_y, plate_x),
-    )
-    result = record(
-        thickness=(real, sizes.intervals, lithologies, cells),
-        elevation=(real, cells),
-        water_depth=(real, sizes.intervals, cells),  # the mean over time; negative on land
-        outflow=(real, lithologies, cells),
-        steps=(np.float64,),  # taken, or else foreseen
-        too_costly=(np.uint8,),
-    )
-    processes: dict[Any, bool] = {
-        feed_rain: sizes.rains,
-        count_outflow: sizes.open,
-        compact: sizes.compacts,
-        flex: sizes.flexes,
-        measure_load: sizes.compacts or sizes.flexes,
-        sound_depths: sizes.producers > 0,
+def grid_fields(grid: Grid) -> Fields:
+    is_open = [edge in grid.settings.open_edges for edge in EDGES]
+    inner = np.array([grid.neighbours(edge) for edge in EDGES])
+    beyond = [grid.on_edge(EDGES[f]) & inner[OPPOSITE[f]] & is_open[f] for f in range(FACES)]
+    return {
+        "inside": as_map(grid.inside),
+        "inner_face": as_map(inner),
+        "open_face": as_map(np.array(beyond)[: FACES * any(is_open)]),
     }
-    idle = frozenset(process for process, acts in processes.items() if not acts)
-    return Kernel(simulate, member, work, result, lanes=cells, idle=idle)
+
+
+def as_map(values: Any) -> Floats:
+    """Padded along its last axis, which is the cells."""
+    maps = np.zeros((*values.shape[:-1], padded(values.shape[-1])), real)
+    maps[..., : values.shape[-1]] = values
+    return maps
+
+
+def time_fields(timeline: Timeline, spans: Floats) -> Fields:
+    return {
+        "span_edges": spans,
+        "span_age": holding(timeline.ages, spans),
+        "span_layer": holding(timeline.layers, spans),
+        "layer_interval": holding(timeline.intervals, timeline.layers),
+        "span_share": [  # of its interval's duration, and of its layer's
+            np.diff(spans) / np.diff(edges)[holding(edges, spans)]
+            for edges in (timeline.intervals, timeline.layers)
+        ],
+    }
+
+
+def work_fields(sizes: Sizes, is_open: bool) -> Fields:
+    cells, lithologies = sizes.cells, sizes.lithologies
+    margined = cells + 2 * padded(sizes.nx)
+    # Maps a power of two apart would evict each other from the cache. Loops go by `rise.size`.
+    cells += VECTOR if cells % CLASHING == 0 else 0
+    return {
+        "z": (real, margined),
+        # What crosses a face is its drop above and below sea level, times these.
+        "land_drop": (real, FACES, margined),
+        "sea_drop": (real, FACES, margined),
+        "water_per_drop": (real, margined),
+        "per_land_drop": (real, lithologies, margined),
+        "per_sea_drop": (real, lithologies, margined),
+        "all_land_drops": (real, cells),
+        "all_sea_drops": (real, cells),
+        "give": (real, cells),
+        "steepest_drop": (real, cells),
+        "water": (real, cells),  # what arrives, then Qw, then Qw^Nq
+        "inflow": (real, lithologies, cells),
+        "capacity": (real, lithologies, cells),
+        "of_fresh": (real, cells),  # the shares that a step erodes
+        "of_bed": (real, cells),
+        "deposition": (real, cells),
+        # Small steps added straight to z would round the same way each time.
+        "span_start": (real, cells),
+        "rise": (real, sizes.cells),
+        "sinking": (real, cells),
+        "fresh": (real, lithologies, cells),  # the layer being laid down
+        "bed": (real, lithologies, cells),  # the first one under it that is not empty
+        "last_gain": (real, cells),
+        "jolts": (real, cells),  # squared changes of the gain from step to step, summed
+        "loads": (real, cells),
+        "stiffness": (real, cells),
+        "open_drops": (real, 2 * is_open, cells),
+        "lost": (real, lithologies * is_open, cells),  # by open edges, in this span
+        "all_lost": (real, lithologies * is_open, cells),
+        # Beyond the subsidence: what is due now, what was a span ago, and what has been made.
+        "room_due": (real, cells),
+        "room_last_due": (real, cells),
+        "room_made": (real, cells),
+        "bed_index": (np.int32, cells),
+        "row": (np.uint8, sizes.nx),  # only its size is read: a constant for the compiler
+        # By age, for `kernel/bounds.py`. Processes add to the first four at the start.
+        "all_supply": (double, sizes.ages),
+        "all_water": (double, sizes.ages),  # in units of Qw
+        "mouth_water": (double, sizes.ages),  # the most in one cell
+        "steps_per_my": (double, sizes.ages),  # the fewest that will do
+        "first_step": (double, sizes.ages),
+        "longest_step": (double, sizes.ages),
+    }
+
+
+def layer_fields(sizes: Sizes) -> Fields:
+    """The rest of the work. It is large and seldom read, so it is listed last."""
+    cells, lithologies = sizes.cells, sizes.lithologies
+    return {
+        "stack": (real, sizes.layers + 1, lithologies, cells),  # the basement, then the layers
+        "water_depth": (real, sizes.layers, cells),
+    }
+
+
+def result_fields(sizes: Sizes) -> Fields:
+    return {
+        "thickness": (real, sizes.intervals, sizes.lithologies, sizes.cells),
+        "elevation": (real, sizes.cells),
+        "water_depth": (real, sizes.intervals, sizes.cells),  # the mean over time; negative on land
+        "outflow": (double, sizes.lithologies),  # summed over cells
+        "steps": (double,),  # taken, or else foreseen
+        "too_costly": (np.uint8,),
+    }

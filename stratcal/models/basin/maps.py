@@ -8,7 +8,7 @@ from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.models.basin.files import sample_map
 from stratcal.models.basin.grid import Grid
-from stratcal.models.basin.schema import MapOrNumber, MapSettings
+from stratcal.models.basin.value_schema import MapOrNumber, MapSettings
 from stratcal.problem.fields import squared_exponential
 from stratcal.problem.parameters import Parameters, Quantity, Uncertain
 from stratcal.problem.priors import STANDARD_NORMAL
@@ -64,7 +64,7 @@ def declare_map(
 
 
 def _whole_map(grid: Grid, settings: MapSettings, quantity: Quantity, key: str) -> Floats:
-    values, (x, y) = sample_map(grid, settings, key), grid.centres()
+    values, (x, y) = sample_map(grid, settings, key, unit=quantity.unit), grid.centres()
     if (bad := np.flatnonzero(grid.inside & ~(values >= quantity.least))).size:
         where = f"at x = {x[bad[0]]:g} km, y = {y[bad[0]]:g} km"
         if np.isnan(values[bad[0]]):

@@ -6,7 +6,7 @@ from stratcal.arrays import Mask
 from stratcal.errors import InputError
 from stratcal.models.basin.files import sample_map
 from stratcal.models.basin.grid import Grid
-from stratcal.models.basin.schema import GridSettings
+from stratcal.models.basin.grid_schema import GridSettings
 
 
 def lay_grid(settings: GridSettings) -> Grid:

@@ -22,10 +22,17 @@ class Observer:
 
     def __call__(self, records: Arrays) -> Floats:
         parts = [records[name].reshape(len(records[name]), -1) for name in RECORDS]
-        columns = np.ascontiguousarray(np.hstack(parts).T, float)
-        outputs = self.sums @ columns
-        outputs[self.fractions] /= np.maximum(self.wholes @ columns, EMPTY)
-        return np.ascontiguousarray(outputs.T)
+        outputs, column = (
+            np.empty((len(parts[0]), self.sums.shape[0])),
+            np.empty(self.sums.shape[1]),
+        )
+        wholes = np.empty((len(outputs), self.fractions.size))
+        # One at a time stays in the cache, where turning the whole batch would not.
+        for member, record in enumerate(zip(*parts, strict=True)):
+            np.concatenate(record, out=column)
+            outputs[member], wholes[member] = self.sums @ column, self.wholes @ column
+        outputs[:, self.fractions] /= np.maximum(wholes, EMPTY)
+        return outputs
 
 
 class Readings:

@@ -9,11 +9,10 @@ import numpy as np
 
 from stratcal.arrays import Floats, Ints
 from stratcal.errors import InputError
-from stratcal.models.basin.files import curve_in_ma
-from stratcal.models.basin.schema import BasinSettings, Curve
+from stratcal.models.basin.schema import BasinSettings
 
 MOST_LAYERS = 20_000
-FEWEST_SPANS = 120  # with compaction or flexure
+FEWEST_SPANS = 120  # with a process that acts after each
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,11 @@ class Timeline:
     ages: Floats
     intervals: Floats
     layers: Floats
-    spans: Floats  # the layers, cut again where the load on them must be measured more often
+
+    def spans(self, measured: bool) -> Floats:
+        """The layers, cut again if something is `measured` after each span and they are few."""
+        longest = (self.ages[0] - self.ages[-1]) / FEWEST_SPANS
+        return _cut(self.layers.tolist(), longest) if measured else self.layers
 
 
 def holding(edges: Floats, finer: Floats) -> Ints:
@@ -48,9 +51,7 @@ def cut_into_layers(settings: BasinSettings, picks: Iterable[float]) -> Timeline
         )
     intervals = sorted({start, end, *declared, *picks}, reverse=True)
     layers = _cut(sorted({*intervals, *settings.ages}, reverse=True), settings.layer_my)
-    is_loaded = settings.flexure or any(rock.porosity for rock in settings.lithologies.values())
-    spans = _cut(layers.tolist(), (start - end) / FEWEST_SPANS) if is_loaded else layers
-    return Timeline(np.array(settings.ages), np.array(intervals), layers, spans)
+    return Timeline(np.array(settings.ages), np.array(intervals), layers)
 
 
 def _cut(edges: list[float], longest: float) -> Floats:
@@ -59,22 +60,3 @@ def _cut(edges: list[float], longest: float) -> Floats:
         for older, younger in pairwise(edges)
     ]
     return np.concatenate([*parts, edges[-1:]])
-
-
-def sea_level_knots(given: Curve | float, start: float, end: float) -> Floats:
-    """Falling ages and their levels, cropped to the model's span."""
-    if not isinstance(given, Curve):
-        return np.array([[start, end], [given, given]])
-    ages, levels = curve_in_ma(given)
-    if ages[-1] < start or ages[0] > end:
-        raise InputError(
-            f"model.sea_level: {given.file.name} runs from {ages[-1]:g} to {ages[0]:g} Ma, but the "
-            f"model from {start:g} to {end:g} Ma; extend it, or check age_unit and model.ages"
-        )
-    first, last = np.searchsorted(ages, end, side="right") - 1, np.searchsorted(ages, start)
-    return np.stack([ages, levels])[:, first : last + 1][:, ::-1].copy()
-
-
-def mean_level(knots: Floats, start: float, end: float) -> float:
-    ages = np.clip(knots[0, ::-1], end, start)
-    return float(np.trapezoid(np.interp(ages, *knots[:, ::-1]), ages) / (start - end))

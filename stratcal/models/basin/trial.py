@@ -7,6 +7,7 @@ import numpy as np
 from stratcal.arrays import Arrays, Floats
 from stratcal.models.basin.accuracy import TRIAL_FACTORS, step_findings, trial_map
 from stratcal.models.basin.model import Basin
+from stratcal.models.basin.processes import Flexure, Floor
 
 DEEP_CUT = 100.0  # m
 
@@ -15,13 +16,16 @@ def trial_findings(basin: Basin, values: Floats, record: Arrays) -> Iterator[str
     inside = basin.grid.inside.reshape(basin.grid.shape)
     thickness = record["thickness"].sum(axis=(1, 2))
     means = thickness.mean(axis=(1, 2), where=inside)
-    yield f"Trial runs lay down {means.min():,.0f} to {means.max():,.0f} m on average."
+    ends = dict.fromkeys(f"{mean:,.0f}" for mean in (means.min(), means.max()))
+    yield f"Trial runs lay down {' to '.join(ends)} m on average."
 
-    at_open_edges = np.any(basin.members(values[:1])["open_face"][0, :, : basin.grid.cells], axis=0)
-    uneroded = basin.inputs.elevation(values) - basin.total_subsidence(values)
+    at_open_edges = np.any(basin.setting.shared["open_face"][0, :, : basin.grid.cells], axis=0)
+    floor = basin.inputs[Floor]
+    uneroded = floor.elevation(values) - floor.total_subsidence(values, basin.timeline.ages)
     cut = uneroded - (record["elevation"] - thickness).reshape(uneroded.shape)
     # A bent plate lowers the basement too, and cannot be told from a cut.
-    if not basin.sizes.flexes and (deepest := cut[:, at_open_edges].max(initial=0)) > DEEP_CUT:
+    deepest = 0 if basin.inputs.get(Flexure) else cut[:, at_open_edges].max(initial=0)
+    if deepest > DEEP_CUT:
         yield (
             f"Warning: an open edge cuts up to {deepest:,.0f} m into the basement, and may be "
             "draining the basin. Close it, move it away from rivers, or lower kw_sea and k_failure."

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from stratcal.arrays import Floats, Ints, Mask
 from stratcal.models.basin.decision_schema import MapSettings
 from stratcal.models.basin.grid import Grid
-from stratcal.models.basin.schema import BasinSettings, GridSettings
+from stratcal.models.basin.grid_schema import GridSettings
+from stratcal.models.basin.schema import BasinSettings
 from stratcal.report.drawing.colours import SAMPLERS
 from stratcal.report.view.samplers import Ensemble, Sampler
 from stratcal.report.view.stored import Stored

@@ -1,5 +1,6 @@
-"""The basin's processes, one source for the CPU and for CUDA. `layout.py` describes the records.
+"""The frame in which the basin's processes act, one source for the CPU and for CUDA.
 
 The stencil is local: what leaves a cell in one step reaches its neighbour in the next. So cells
 need no ordering, and each loop becomes vector instructions or the threads of a block.
+`layout.py` describes the records.
 """

@@ -33,8 +33,11 @@ def find_deposition(cells: Record, ahead: bool) -> None:
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
         least, give = ZERO, cells.give[i] if ahead else ZERO
+        here, land, sea = i + margin(cells), cells.all_land_drops[i], cells.all_sea_drops[i]
         for k in range(cells.inflow.shape[0]):
-            capacity = cells.capacity[k, i]
+            capacity = land * cells.per_land_drop[k, here] + sea * cells.per_sea_drop[k, here]
+            capacity += TINY
+            cells.capacity[k, i] = capacity
             least = max(least, (cells.inflow[k, i] - capacity) / (ONE + give * capacity))
         rate = max(cells.deposition[i], least)
         load, slope = ZERO, TINY
@@ -47,17 +50,16 @@ def find_deposition(cells: Record, ahead: bool) -> None:
         cells.deposition[i] = max(rate + (load + NUDGE) * (load - ONE) / slope, least)
 
 
-def settle(member: Record, cells: Record, dt: float, ahead: bool) -> bool:
-    """Deposit or erode, subside, and release the rest. True if this lane cut through a bed.
+def find_erosion(member: Record, cells: Record, dt: float, ahead: bool) -> bool:
+    """What share of the top layer goes, and so the surface's rise. True if it cut through a bed.
 
-    A lithology is split between the cell and its faces as D is to the capacities, so its mass is
-    kept even where D has not converged.
+    It leaves `1 / (D + capacity)` in place of the capacity.
     """
     lane, lanes = team()
     lithologies, per_step = cells.inflow.shape[0], ONE / dt
     cut_through = False
     for i in range(lane, cells.rise.size, lanes):
-        here, rate = i + margin(cells), cells.deposition[i]
+        rate = cells.deposition[i]
         cover, give = ZERO, cells.give[i] if ahead else ZERO
         steepening = ONE + give * rate
         for k in range(lithologies):
@@ -77,6 +79,26 @@ def settle(member: Record, cells: Record, dt: float, ahead: bool) -> bool:
         of_fresh = stripped if cover > FILM else ZERO
         of_bed = stripped - of_fresh
         cut_through |= of_bed >= ONE
+        cells.of_fresh[i], cells.of_bed[i] = of_fresh, of_bed
+        gain = rate * load - stripped * thickness * per_step
+        cells.rise[i] += (gain - cells.sinking[i]) * dt
+        cells.jolts[i] += (gain - cells.last_gain[i]) ** 2
+        cells.last_gain[i] = gain
+    return cut_through
+
+
+def release(cells: Record, dt: float, ahead: bool) -> None:
+    """Deposit or erode, and pass on the rest. As a pass of its own, it waits for no division.
+
+    A lithology is split between the cell and its faces as D is to the capacities, so its mass is
+    kept even where D has not converged.
+    """
+    lane, lanes = team()
+    lithologies, per_step = cells.inflow.shape[0], ONE / dt
+    for i in range(lane, cells.rise.size, lanes):
+        here, rate = i + margin(cells), cells.deposition[i]
+        of_fresh, of_bed = cells.of_fresh[i], cells.of_bed[i]
+        steepening = ONE + cells.give[i] * rate if ahead else ONE
         for k in range(lithologies):
             fresh, bed = cells.fresh[k, i], cells.bed[k, i]
             eroded = (fresh * of_fresh + bed * of_bed) * per_step
@@ -85,8 +107,3 @@ def settle(member: Record, cells: Record, dt: float, ahead: bool) -> bool:
             cells.bed[k, i] = bed - bed * of_bed
             cells.per_land_drop[k, here] *= concentration * steepening
             cells.per_sea_drop[k, here] *= concentration * steepening
-        gain = rate * load - stripped * thickness * per_step
-        cells.rise[i] += (gain - cells.sinking[i]) * dt
-        cells.jolts[i] += (gain - cells.last_gain[i]) ** 2
-        cells.last_gain[i] = gain
-    return cut_through

@@ -3,8 +3,9 @@
 import math
 
 from stratcal.backends.primitives import Record, barrier, real, team
-from stratcal.models.basin.kernel.common import TINY, ZERO, margin
+from stratcal.models.basin.kernel.common import ONE, TINY, ZERO, margin
 
+STREAM_NUMBER = 1.0  # K dt / dx^2 in the stiffest cell, where the erosion limit keeps swings small
 STRETCH = 20  # steps between two looks at the pace
 ALMOST_ONE = 0.999
 STIFF_SHARE = 0.25  # of the longest step
@@ -21,7 +22,7 @@ def next_stretch(left: float, longest: float) -> tuple[int, float, bool]:
 
 
 def safe_step(
-    member: Record, cells: Record, age: int, longest: float, dt: float, steps: int
+    member: Record, cells: Record, age: int, jolt: float, longest: float, dt: float, steps: int
 ) -> tuple[float, float]:
     """A step that keeps the surface from swinging, and the share of it that cells must look ahead.
 
@@ -45,13 +46,16 @@ def safe_step(
     barrier()
     for i in range(lane, cells.rise.size, lanes):
         cells.jolts[i] = ZERO
-    room = member.tolerated_jolt / (dt * math.sqrt(jolts / (cells.rise.size * steps)))
+    room = jolt / (dt * math.sqrt(jolts / (cells.rise.size * steps)))
     factor = min(max(room**DAMPING, QUICKEST_CUT), QUICKEST_GROWTH)
     # A step that was cut to fit the end of a layer says nothing against the longer one.
     smooth = longest * factor if factor > 1 else dt * factor
-    explicit, ceiling = member.stream_number / stiffest, member.longest_step[age]
+    explicit, ceiling = (
+        member.stream_number / max(member.ns, ONE) / stiffest,
+        cells.longest_step[age],
+    )
     # On a flat, cells that look ahead would pass an ever larger load back and forth.
-    light = LOAD_IN_JOLTS * member.tolerated_jolt / math.sqrt(loads / cells.rise.size)
+    light = LOAD_IN_JOLTS * jolt / math.sqrt(loads / cells.rise.size)
     length = min(max(explicit, min(STIFF_SHARE * ceiling, light)), smooth, ceiling)
     return length, real(min(max(length / explicit - 1, 0), 1))
 
@@ -65,8 +69,8 @@ def rescale_outflow(cells: Record, factor: float) -> None:
             cells.per_sea_drop[k, i + margin(cells)] *= factor
 
 
-def is_too_costly(member: Record, result: Record, taken: int, now: float) -> bool:
+def is_too_costly(shared: Record, member: Record, result: Record, taken: int, time: float) -> bool:
     """Goes by the pace so far, once that can be judged, so that a hopeless run ends early."""
-    share = (member.span_edges[0] - now) / (member.span_edges[0] - member.span_edges[-1])
+    share = (shared.span_edges[0] - time) / (shared.span_edges[0] - shared.span_edges[-1])
     result.steps = taken / share
     return taken > PATIENCE * member.most_steps and taken > share * member.most_steps

@@ -1,17 +1,7 @@
 """The layered record under each cell."""
 
-from stratcal.backends.primitives import Record, real, team
+from stratcal.backends.primitives import Record, real, rolled, team, total
 from stratcal.models.basin.kernel.common import ZERO, margin
-
-BASEMENT_THICKNESS = real(1e7)  # m, so that it erodes like any bed and never runs out
-
-
-def lay_basement(member: Record, cells: Record) -> None:
-    lane, lanes = team()
-    for i in range(lane, cells.rise.size, lanes):
-        cells.span_start[i] = cells.datum[i] = member.elevation[i]
-        for k in range(cells.bed.shape[0]):
-            cells.bed[k, i] = member.basement[k] * BASEMENT_THICKNESS
 
 
 def move_surface(cells: Record) -> None:
@@ -21,10 +11,10 @@ def move_surface(cells: Record) -> None:
 
 
 def thickness_at(layer: Record, i: int) -> float:
-    total = ZERO
+    thickness = ZERO
     for k in range(layer.shape[0]):
-        total += layer[k, i]
-    return total
+        thickness += layer[k, i]
+    return thickness
 
 
 def expose_older_beds(cells: Record) -> None:
@@ -48,22 +38,23 @@ def drop_load(cells: Record, dt: float) -> None:
 
 
 def note_water_depth(
-    member: Record, cells: Record, result: Record, span: int, sea_level: float
+    shared: Record, cells: Record, result: Record, span: int, sea_level: float
 ) -> None:
     """Given the span's mean sea level."""
     lane, lanes = team()
-    layer = member.span_layer[span]
+    layer = shared.span_layer[span]
     in_interval, in_layer = (
-        result.water_depth[member.layer_interval[layer]],
+        result.water_depth[shared.layer_interval[layer]],
         cells.water_depth[layer],
     )
     for i in range(lane, cells.rise.size, lanes):
-        depth = real(sea_level) - (cells.span_start[i] + real(0.5) * cells.rise[i])
-        in_interval[i] += member.span_share[0, span] * depth
-        in_layer[i] += member.span_share[1, span] * depth
+        surface = cells.span_start[i] + real(0.5) * cells.rise[i]
+        depth = (real(sea_level) - surface) * shared.inside[i]
+        in_interval[i] += shared.span_share[0, span] * depth
+        in_layer[i] += shared.span_share[1, span] * depth
 
 
-def end_span(cells: Record, result: Record, layer: int) -> None:
+def end_span(cells: Record, layer: int) -> None:
     """Brings the stack up to date, and moves small sums into large ones."""
     lane, lanes = team()
     for i in range(lane, cells.rise.size, lanes):
@@ -71,7 +62,7 @@ def end_span(cells: Record, result: Record, layer: int) -> None:
             cells.stack[cells.bed_index[i], k, i] = cells.bed[k, i]
             cells.stack[layer + 1, k, i] = cells.fresh[k, i]
         for k in range(cells.lost.shape[0]):
-            result.outflow[k, i] += cells.lost[k, i]
+            cells.all_lost[k, i] += cells.lost[k, i]
             cells.lost[k, i] = ZERO
         cells.span_start[i] += cells.rise[i]
         cells.rise[i] = ZERO
@@ -88,12 +79,17 @@ def bury(cells: Record, layer: int) -> None:
                 cells.fresh[k, i] = ZERO
 
 
-def sum_intervals(member: Record, cells: Record, result: Record) -> None:
+def sum_intervals(shared: Record, cells: Record, result: Record) -> None:
     lane, lanes = team()
-    for layer in range(member.layer_interval.size):
-        interval = member.layer_interval[layer]
+    for layer in range(shared.layer_interval.size):
+        interval = shared.layer_interval[layer]
         for k in range(cells.fresh.shape[0]):
             for i in range(lane, cells.rise.size, lanes):
                 result.thickness[interval, k, i] += cells.stack[layer + 1, k, i]
     for i in range(lane, cells.rise.size, lanes):
         result.elevation[i] = cells.span_start[i]
+    for k in range(rolled(cells.lost.shape[0])):
+        lost = 0.0
+        for i in range(lane, cells.rise.size, lanes):
+            lost += cells.all_lost[k, i]
+        result.outflow[k] = total(lost)

@@ -1,44 +1,14 @@
-"""Where sediment enters, and what it is made of."""
+"""Where a source enters the basin."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from stratcal.arrays import Floats, Ints, Mask
+from stratcal.arrays import Floats, Ints
 from stratcal.errors import InputError
 from stratcal.models.basin.grid import Grid
-from stratcal.models.basin.schema import Edge
+from stratcal.models.basin.grid_schema import Edge
 from stratcal.problem.parameters import Parameters, Uncertain
-
-ROUNDING = 0.011  # lets three thirds be typed as 0.33
-
-
-@dataclass(frozen=True)
-class Mix:
-    shares: Uncertain  # (lithologies, ages)
-    rest: Mask  # the lithology that makes up the whole
-
-    def __call__(self, values: Floats) -> Floats:
-        """Fractions shaped (members, ages, lithologies)."""
-        shares = self.shares(values).transpose(0, 2, 1)
-        shares = shares + self.rest * np.maximum(1 - shares.sum(axis=-1, keepdims=True), 0)
-        return shares / shares.sum(axis=-1, keepdims=True)
-
-    def checked(self, parameters: Parameters, key: str) -> Self:
-        least, most = self.shares(parameters.supports).sum(axis=1)
-        if self.rest.sum() > 1:
-            raise InputError(f'{key}: only one lithology can be "rest"; give the others a fraction')
-        if most.max() > 1 + ROUNDING:
-            raise InputError(
-                f"{key}: the fractions can add up to {most.max():g}; keep that within 1"
-            )
-        if least.min() < 1 - ROUNDING and not self.rest.any():
-            raise InputError(
-                f"{key}: the fractions can add up to only {least.min():g}; "
-                'make them add up to 1, or set one lithology to "rest"'
-            )
-        return self
 
 
 @dataclass(frozen=True)
@@ -63,14 +33,6 @@ class Mouth:
         )
         covered = np.maximum(covered, 0)
         return covered / covered.sum(axis=1, keepdims=True)
-
-
-@dataclass(frozen=True)
-class SourceInputs:
-    mouths: list[Mouth]  # by age
-    supply: Uncertain
-    mix: Mix
-    water: Uncertain
 
 
 def mouth_in_cells(cells: list[tuple[int, int]], grid: Grid, key: str) -> Mouth:
