@@ -178,3 +178,12 @@ def test_the_campaign_runs_and_predicts_the_prospects(stratcal, configs, data, s
     assert "P1,thickness,65.0,0.0," in (folder / "predictions.csv").read_text()
     assert "truth" not in xr.load_datatree(folder / "results.nc")
     assert "P1" in (folder / "report.html").read_text()
+
+
+def test_a_pick_at_the_oldest_age_is_dated_and_all_intervals_go_by_their_ages(load, data):
+    (data / "tops.csv").write_text("well,lon,lat,age_ma,md_m\nA,124,-12,0,0\nA,124,-12,65,90\n")
+    wells = "{kind='wells', file='tops.csv', thickness_error=1, fraction_error=1}"
+    problem = load(f"observations.wells={wells}", "sites.at.Q={x_km=12, y_km=40}")
+    assert [value for one, value in observed(problem).items() if one.site] == [90]
+    names = [one.name for one in problem.outputs if one.site == "Q" and "total" not in one.name]
+    assert names and all("Ma_" in name for name in names)

@@ -47,6 +47,7 @@ def wells_of_tops(found: WellRows) -> list[Well]:
                     table.place(base),
                     None if is_split else found.water_depths[top],
                     float(depths[top]),
+                    ends_at_pick=True,
                 )
             )
         wells.append(Well(site, intervals[::-1]))

@@ -18,6 +18,7 @@ class Interval:
     place: str
     water_depth: tuple[float, float] | None = None  # a range, in m
     top_depth: float = field(default=math.nan, compare=False)  # m; it places a log's samples
+    ends_at_pick: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.base_age <= self.top_age:

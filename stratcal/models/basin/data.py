@@ -39,7 +39,8 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[li
         ]
         inside = [one for one in well.intervals if start >= one.base_age and one.top_age >= end]
         if inside and inside[0] is well.intervals[0]:
-            if given.deepest_row is None:
+            is_dated = inside[0].ends_at_pick and inside[0].base_age == start
+            if given.deepest_row is None and not is_dated:
                 raise InputError(
                     f"{inside[0].place}: the deepest row of '{well.site.name}' may end where "
                     f'drilling stopped; in [{key}] set deepest_row = "total_depth" to leave such '
@@ -69,6 +70,10 @@ def usable_wells(given: WellData, settings: BasinSettings, key: str) -> tuple[li
     return wells, remark
 
 
+def by_ages(span: tuple[float, float]) -> str:
+    return f"{span[0]:g}_to_{span[1]:g}Ma"
+
+
 def well_data(given: WellData, wells: list[Well], readings: Readings) -> Iterator[Datum]:
     for well in wells:
         site, at = well.site.name, readings.basin.grid.locate(well.site)
@@ -89,7 +94,7 @@ def well_data(given: WellData, wells: list[Well], readings: Readings) -> Iterato
                 if is_listed and not interval.thickness <= given.hiatus_m:
                     measured[name] = fraction, given.fraction_error
             for quantity, numbers in measured.items():
-                name = f"{site}_{ages[0]:g}_to_{ages[1]:g}Ma_{quantity}"
+                name = f"{site}_{by_ages(ages)}_{quantity}"
                 yield Datum(readings.at_site(name, site, at, quantity, ages), *numbers)
 
 

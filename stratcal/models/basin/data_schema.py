@@ -100,7 +100,7 @@ class WellData(WellFile, ErrorSettings):
     """An interval no thicker than this has no fractions to fit."""
     deepest_row: Literal["dated", "total_depth"] | None = None
     """`"total_depth"` leaves out each well's deepest row, and `"dated"` fits it. Asked for when it
-    matters."""
+    matters, unless the last of a well's tops is at the model's oldest age."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:

@@ -9,7 +9,7 @@ from stratcal.errors import InputError, suggestion
 from stratcal.formats.sites import Site, read_sites
 from stratcal.formats.source import Source
 from stratcal.models.basin.coarse import CoarseBasin
-from stratcal.models.basin.data import known_lithologies, map_data, usable_wells, well_data
+from stratcal.models.basin.data import by_ages, known_lithologies, map_data, usable_wells, well_data
 from stratcal.models.basin.data_schema import DataSet, MapData, Sites, WellData
 from stratcal.models.basin.model import Basin
 from stratcal.models.basin.readings import Readings
@@ -32,8 +32,9 @@ def basin_problem(settings: BasinSettings, sites: Sites, datasets: dict[str, Dat
     _refuse_namesakes([*listed, *(well.site for found in wells.values() for well in found)], basin)
     places = {site.name: basin.grid.locate(site) for site in listed}
     shown = known_lithologies(sites.lithologies, settings, "sites")
+    # Measured intervals have no numbers, so beside them the declared ones go by their ages too.
     levels = {
-        f"level{number}": span
+        by_ages(span) if wells else f"level{number}": span
         for number, span in enumerate(pairwise(settings.intervals or settings.ages), 1)
     }
 
