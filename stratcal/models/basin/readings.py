@@ -10,6 +10,7 @@ from stratcal.models.basin.model import RECORDS, Basin
 from stratcal.problem.outputs import Output
 
 EMPTY = 1e-9  # m; an interval this thin has zero fractions
+AT_ONCE = 16  # members, so that their records stay in the cache while they are turned
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,14 @@ class Observer:
     wholes: csr_array
 
     def __call__(self, records: Arrays) -> Floats:
-        parts = [records[name].reshape(len(records[name]), -1) for name in RECORDS]
-        outputs, column = (
-            np.empty((len(parts[0]), self.sums.shape[0])),
-            np.empty(self.sums.shape[1]),
-        )
-        wholes = np.empty((len(outputs), self.fractions.size))
-        # One at a time stays in the cache, where turning the whole batch would not.
-        for member, record in enumerate(zip(*parts, strict=True)):
-            np.concatenate(record, out=column)
-            outputs[member], wholes[member] = self.sums @ column, self.wholes @ column
-        outputs[:, self.fractions] /= np.maximum(wholes, EMPTY)
+        outputs = np.empty((len(records[RECORDS[0]]), self.sums.shape[0]))
+        for start in range(0, len(outputs), AT_ONCE):
+            parts = [records[name][start : start + AT_ONCE] for name in RECORDS]
+            rows = np.hstack([part.reshape(len(part), -1) for part in parts])
+            columns = np.ascontiguousarray(rows.T, float)
+            sums = self.sums @ columns
+            sums[self.fractions] /= np.maximum(self.wholes @ columns, EMPTY)
+            outputs[start : start + AT_ONCE] = sums.T
         return outputs
 
 
