@@ -1,18 +1,39 @@
 """The rows under a header as columns of cells, for users' tables and programs' alike."""
 
+import csv
 from array import array
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.formats.decimals import decimal_mark
 from stratcal.formats.header import Header
-from stratcal.formats.text import Line, place, split_lines, without_comments
+from stratcal.formats.text import SPACES, Line, place, split_lines, without_comments
 
 _BATCH = 500  # rows
 _BETWEEN = "\0"  # which no text file holds
+
+
+def all_numbers(texts: Sequence[str], header: Header) -> Floats | None:
+    """The rows at once, or None unless each line is a full row of plain, finite numbers."""
+    # Among semicolons 1.250 can mean 1250, and NumPy splits at the no-break space in 1 250.
+    if header.delimiter == ";" or not "".join(texts).replace("\t", " ").isprintable():
+        return None
+    if not texts or max(map(len, texts)) > csv.field_size_limit():
+        return None
+    delimiter = None if header.delimiter == SPACES else header.delimiter
+    try:
+        rows = np.loadtxt(texts, delimiter=delimiter, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return (
+        rows if rows.shape == (len(texts), len(header.names)) and np.isfinite(rows).all() else None
+    )
 
 
 class Columns:

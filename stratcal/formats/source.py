@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stratcal.errors import InputError
 from stratcal.formats.limits import require_small
-from stratcal.formats.text import Line
+from stratcal.formats.text import Lines
 from stratcal.formats.workbook import sheet_lines
 
 _ZIP = b"PK\x03\x04"
@@ -30,14 +30,14 @@ class Source:
             ) from None
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> Lines:
         """Those that hold anything, comments included."""
         if self.content.startswith(_ZIP):
             texts = sheet_lines(self.path, self.content, self.sheet)
         else:
             text = self._decoded().rstrip("\x1a")  # DOS's end of file
             texts = _CARRIAGE_RETURNS.sub("\n", text).split("\n")
-        lines = [Line(number, text) for number, text in enumerate(texts, 1) if text.strip()]
+        lines = Lines(range(1, len(texts) + 1), texts).where(str.strip)
         if not lines:
             raise InputError(f"{self.path}: the file is empty; give one that holds the data")
         return lines

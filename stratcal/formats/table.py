@@ -3,6 +3,7 @@
 import csv
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -11,11 +12,11 @@ import numpy as np
 from stratcal.arrays import Floats
 from stratcal.errors import InputError
 from stratcal.files import replacing
-from stratcal.formats.columns import Columns
+from stratcal.formats.columns import Columns, all_numbers
 from stratcal.formats.decimals import BLANKS, is_number, parse_number, plain_numbers
 from stratcal.formats.header import Header, Names, find_header, name_key
 from stratcal.formats.source import Source, as_source
-from stratcal.formats.text import Line, is_workbook
+from stratcal.formats.text import Lines, is_workbook, place
 from stratcal.formats.units import is_row_of_units
 
 _TOTALS = ("total", "totals", "grand_total", "sum", "mean", "average")
@@ -24,33 +25,42 @@ _TOTALS = ("total", "totals", "grand_total", "sum", "mean", "average")
 class Table:
     """The rows under a header. Names match whatever their case, spaces and punctuation."""
 
-    def __init__(self, path: Path, lines: Sequence[Line], header: Header) -> None:
+    def __init__(self, path: Path, lines: Lines, header: Header) -> None:
         self.path = path
         self.columns = [name for name in header.names if name]
         self._header, self._names = header, Names(path, header.names)
+        self._body = lines[header.first_row :]
+        self._plain = None if is_workbook(path) else all_numbers(self._body.texts, header)
+        if self._plain is None:
+            self._require_data()
+
+    @cached_property
+    def _rows(self) -> Columns:
         remedy = (
             "give each column one cell, put quotes round a cell that holds "
-            f"{header.delimiter!r}, and start a remark with '# '"
+            f"{self._header.delimiter!r}, and start a remark with '# '"
         )
-        self._rows = Columns(path, lines[header.first_row :], header, remedy)
+        return Columns(self.path, self._body, self._header, remedy)
+
+    def _require_data(self) -> None:
         if not self._rows:
-            raise InputError(f"{path.name}: no rows under the header; add the data")
+            raise InputError(f"{self.path.name}: no rows under the header; add the data")
         self._refuse_totals()
         if is_row_of_units(self._rows.first_row):
             raise InputError(
                 f"{self.place(0)}: a row of units; remove it, and put each unit in its column's "
                 "name, as in 'Depth (m)'"
             )
-        # A workbook's true numbers say nothing of how its owner types one as text.
-        self._mark = None if is_workbook(path) else self._rows.decimal_mark
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._rows if self._plain is None else self._plain)
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
     def place(self, row: int) -> str:
+        if self._plain is not None:
+            return place(self.path, self._body.numbers[row])
         return self._rows.place(row)
 
     def text(self, name: str) -> list[str]:
@@ -61,13 +71,17 @@ class Table:
 
         With `percent`, each is divided by 100. So is any cell that ends with '%'.
         """
+        if self._plain is not None:
+            return self._plain[:, self.index(name)] / (100 if percent else 1)
         cells = self._cells(name)
-        values = plain_numbers(cells, self._mark) / (100 if percent else 1)
+        # A workbook's true numbers say nothing of how its owner types one as text.
+        mark = None if is_workbook(self.path) else self._rows.decimal_mark
+        values = plain_numbers(cells, mark) / (100 if percent else 1)
         for row in np.flatnonzero(np.isnan(values)).tolist():
             cell = cells[row]
             try:
                 if not (blanks and cell.lower() in BLANKS):
-                    values[row] = parse_number(cell.removesuffix("%").rstrip(), self._mark)
+                    values[row] = parse_number(cell.removesuffix("%").rstrip(), mark)
                     values[row] /= 100 if percent or cell.endswith("%") else 1
             except ValueError as error:
                 raise InputError(f"{self.place(row)}, column '{name}': {error}") from None
@@ -79,6 +93,8 @@ class Table:
 
     def without_remarks(self, names: Iterable[str]) -> list[str]:
         """Those of the columns that hold a number."""
+        if self._plain is not None:
+            return [name for name in names if self.numbers(name).size]
         return [name for name in names if any(map(is_number, self._cells(name)))]
 
     def name(self, name: str) -> str:

@@ -2,9 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from stratcal.errors import InputError
 
@@ -18,6 +20,33 @@ COMMENT = re.compile(r"\s*(#+(?!\d|N/A|[A-Z/0]+[!?])|>|//)")
 class Line(NamedTuple):
     number: int
     text: str
+
+
+@dataclass(frozen=True)
+class Lines(Sequence[Line]):
+    """Makes a `Line` only when asked, since making one takes longer than reading its numbers."""
+
+    numbers: Sequence[int]
+    texts: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(Line, self.numbers, self.texts)
+
+    @overload
+    def __getitem__(self, at: int) -> Line: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Lines": ...
+    def __getitem__(self, at: int | slice) -> "Line | Lines":
+        if isinstance(at, slice):
+            return Lines(self.numbers[at], self.texts[at])
+        return Line(self.numbers[at], self.texts[at])
+
+    def where(self, keep: Callable[[str], object]) -> "Lines":
+        kept = list(map(keep, self.texts))
+        return Lines(list(compress(self.numbers, kept)), list(compress(self.texts, kept)))
 
 
 def is_workbook(path: Path) -> bool:

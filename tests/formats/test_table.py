@@ -123,3 +123,25 @@ def test_a_text_file_loads_no_heavy_library(saved):
     loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     heavy = {"pandas", "xarray", "scipy", "pyproj", "lasio", "openpyxl", "netCDF4", "h5py"}
     assert not heavy & set(loaded)
+
+
+def test_plain_numbers_keep_their_lines_and_spelling_and_are_not_split_to_be_read(saved):
+    table = read_table(saved("title\nsite,depth_m\n\n007,1.250\n\n1e1,-3\n"), WANTED)
+    assert table.numbers("depth_m").tolist() == [1.25, -3]
+    assert table.place(1).endswith("line 6")
+    assert "_rows" not in vars(table)
+    assert table.text("site") == ["007", "1e1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("site depth_m\n1\u00a0250\n", "line 2: expected 2 cells, found 1"),
+        ("site,depth_m\n1,2,3\n", "line 2: expected 2 cells, found 3"),
+        ("site;depth_m\n1;1.250\n", "line 2.*thousands separator"),
+        ("site,depth_m\n1,1e999\n", "line 2.*too large"),
+    ],
+)
+def test_doubtful_rows_that_numpy_would_read_are_refused(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(text), WANTED).numbers("depth_m")

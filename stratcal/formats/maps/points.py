@@ -26,7 +26,7 @@ _STATED_UNIT = re.compile(r"#Export_(XY|Z)_Unit_*->(.*)", re.I)  # in OpenWorks'
 
 
 def read_points(source: Source, column: str | None, coordinates: str | None) -> Map:
-    lines = [line for line in source.lines if line.text.strip().upper() not in ("EOB", "EOD")]
+    lines = source.lines.where(lambda text: text.strip().upper() not in ("EOB", "EOD"))
     table = Table(source.path, lines, _header(source))
     x, y, unit = positions(table, coordinates)
     column = column or _only_value_column(table)
