@@ -9,7 +9,7 @@ CONFIG ?= configs/showcase.toml
 comma = ,
 INSTALLED = $(VENV)/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: run test test-slow test-openmpi test-slurm gpu lint reference
+.PHONY: run test test-slow test-openmpi test-slurm gpu benchmarks lint reference
 
 # Under a launcher the root writes to a pipe, so tell it when there is a terminal behind that.
 run: $(INSTALLED)
@@ -35,6 +35,11 @@ test-slurm: $(INSTALLED)
 gpu: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[cuda]'
 	$(BIN)/python benchmarks/gpu.py $(ARGS)
+
+# docs/performance.md has its options.
+benchmarks: $(INSTALLED)
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python benchmarks/all.py $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[lint]'

@@ -20,8 +20,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from stratcal.backends import gpu
-from stratcal.campaign.devices import MATCH
-from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.running.devices import MATCH
+from stratcal.campaign.running.simulation import Simulation
 from stratcal.campaign.study import load_study
 from stratcal.problem.germs import draw
 from stratcal.store.progress import read_progress

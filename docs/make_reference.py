@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from stratcal.campaign.kinds import KINDS
-from stratcal.campaign.schema import Config
+from stratcal.campaign.config.kinds import KINDS
+from stratcal.campaign.config.schema import Config
 from stratcal.models.basin.file_schema import MapFile, RockMix
 from stratcal.models.basin.value_schema import MapSettings
 from stratcal.problem.observations import ErrorSettings

@@ -14,7 +14,7 @@ from stratcal.errors import Awaiting, InputError, Stopped
 from stratcal.parallel.deadline import note_warnings
 
 if TYPE_CHECKING:
-    from stratcal.campaign.options import Options
+    from stratcal.campaign.commands.options import Options
     from stratcal.campaign.study import Study
     from stratcal.parallel.job import Job
 
@@ -56,7 +56,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path(),
 ) -> None:
     """Write a commented example to run, and to make your own."""
-    from stratcal.campaign.examples import write_example
+    from stratcal.campaign.commands.examples import write_example
 
     config = write_example(example, folder)
     print(f"Wrote {config} and its input files. Next: stratcal run {shlex.quote(str(config))}")
@@ -75,7 +75,7 @@ def run(
     """Calibrate and predict. Give it again to resume; put mpiexec or srun before it to scale."""
 
     def act(job: "Job", study: "Study", folder: Path, options: "Options") -> int:
-        from stratcal.campaign.commands import run_campaign
+        from stratcal.campaign.commands.resumable import run_campaign
 
         unconverged = run_campaign(job, study, folder, options)
         if unconverged:
@@ -107,7 +107,7 @@ def validate(
     """Test the bands on truths drawn from the prior, or on each real well left out in turn."""
 
     def act(job: "Job", study: "Study", folder: Path, options: "Options") -> int:
-        from stratcal.campaign.commands import validate_campaign
+        from stratcal.campaign.commands.resumable import validate_campaign
 
         print(*validate_campaign(job, study, folder, options, synthetic), sep="\n")
         return 0
@@ -135,8 +135,8 @@ def simulate(
     draw: Draw = True,
 ) -> None:
     """Run the model alone. Writes DIR/simulation.nc and a page, unless given only --table."""
-    from stratcal.campaign.options import Options
-    from stratcal.campaign.simulating import simulate_members
+    from stratcal.campaign.commands.options import Options
+    from stratcal.campaign.commands.simulating import simulate_members
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 
@@ -156,7 +156,7 @@ def simulate(
 @app.command()
 def check(config: Config, out: Out = None, overrides: Overrides = None, draw: Draw = True) -> None:
     """Validate a config, draw a basin's inputs, try the model, and estimate the cost."""
-    from stratcal.campaign.checking import draw_inputs, findings
+    from stratcal.campaign.commands.checking import draw_inputs, findings
     from stratcal.campaign.study import load_study
 
     folder, study = _folder(config, out), load_study(config, overrides or ())
@@ -177,7 +177,7 @@ def import_runs(
     overrides: Overrides = None,
 ) -> None:
     """Take in the results of runs that were made elsewhere."""
-    from stratcal.campaign.importing import import_results
+    from stratcal.campaign.commands.importing import import_results
     from stratcal.campaign.study import load_study
 
     study = load_study(config, overrides or ())
@@ -273,7 +273,7 @@ def _resumable(
     """Starts a job that stops in good order, and exits with the status of `act` on the root."""
     started = time.monotonic()
     note_warnings()
-    from stratcal.campaign.options import Options
+    from stratcal.campaign.commands.options import Options
     from stratcal.campaign.study import load_study
     from stratcal.parallel.job import run_job
 

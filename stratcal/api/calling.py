@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, TypeVar
 
 from stratcal.api.ranks import from_root, is_root
-from stratcal.campaign import simulation
+from stratcal.campaign.running import simulation
 from stratcal.errors import JobFault, Stopped
 from stratcal.models.own import code, processes
 from stratcal.parallel.deadline import handlers_kept

@@ -18,12 +18,12 @@ from stratcal.api.results import Place, Results, warn_of
 from stratcal.api.simulating import simulated
 from stratcal.api.surrogate import Surrogate
 from stratcal.api.tables import plain
-from stratcal.campaign.commands import run_campaign, validate_campaign
-from stratcal.campaign.config import Table, config_of, set_key
-from stratcal.campaign.devices import DeviceChoice
-from stratcal.campaign.options import Options
-from stratcal.campaign.schema import MOST_RUNS
-from stratcal.campaign.single_stages import fit_alone, screen_alone
+from stratcal.campaign.commands.options import Options
+from stratcal.campaign.commands.resumable import run_campaign, validate_campaign
+from stratcal.campaign.commands.single_stages import fit_alone, screen_alone
+from stratcal.campaign.config.loading import Table, config_of, set_key
+from stratcal.campaign.config.schema import MOST_RUNS
+from stratcal.campaign.running.devices import DeviceChoice
 from stratcal.campaign.study import Study, study_of
 from stratcal.errors import InputError
 from stratcal.parallel.job import Job

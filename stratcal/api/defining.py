@@ -8,7 +8,7 @@ from typing import Any
 from stratcal.api.campaign import Campaign
 from stratcal.api.results import Place
 from stratcal.api.tables import plain
-from stratcal.campaign.config import read_config
+from stratcal.campaign.config.loading import read_config
 
 UNNAMED = Path("campaign")  # in messages, where a file's name would be
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from stratcal.api.results import Place
-from stratcal.campaign.importing import exchange_of, import_results
+from stratcal.campaign.commands.importing import exchange_of, import_results
 from stratcal.campaign.members import RUN
 from stratcal.campaign.study import Study
 from stratcal.errors import InputError

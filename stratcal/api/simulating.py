@@ -8,9 +8,9 @@ import xarray as xr
 from stratcal.api.members import Members, check_range, columns_of
 from stratcal.api.shapes import Layout, unused
 from stratcal.arrays import Floats
-from stratcal.campaign.devices import DeviceChoice
-from stratcal.campaign.results import problem_groups
-from stratcal.campaign.simulating import failure_lines, run_members
+from stratcal.campaign.commands.simulating import failure_lines, run_members
+from stratcal.campaign.results.problem import problem_groups
+from stratcal.campaign.running.devices import DeviceChoice
 from stratcal.campaign.study import Study
 from stratcal.errors import InputError
 from stratcal.models.aquifer import datasets as aquifer

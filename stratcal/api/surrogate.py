@@ -10,7 +10,7 @@ from stratcal.api.members import Members, check_range, columns_of
 from stratcal.api.results import Place
 from stratcal.api.shapes import Layout
 from stratcal.arrays import Floats
-from stratcal.campaign.ensemble_results import SURROGATE_NAME
+from stratcal.campaign.results.ensemble import SURROGATE_NAME
 from stratcal.errors import InputError
 from stratcal.methods.surrogate.expansion import Expansion
 from stratcal.problem.priors import Prior

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from stratcal.arrays import Floats
-from stratcal.campaign.failures import LABELS
+from stratcal.campaign.running.failures import LABELS
 from stratcal.errors import InputError, abridged, suggestion
 from stratcal.formats.table import read_table
 from stratcal.problem.parameters import Parameters

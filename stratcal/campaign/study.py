@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stratcal.arrays import Floats
-from stratcal.campaign.config import load_config
+from stratcal.campaign.config.loading import load_config
+from stratcal.campaign.config.sampler_schema import RefinedSettings
+from stratcal.campaign.config.schema import MOST_RUNS, Config
 from stratcal.campaign.members import read_members
-from stratcal.campaign.sampler_schema import RefinedSettings
-from stratcal.campaign.schema import MOST_RUNS, Config
-from stratcal.campaign.stages import stages
+from stratcal.campaign.stages.plan import stages
 from stratcal.errors import InputError
 from stratcal.models.own.elsewhere import Elsewhere
 from stratcal.problem.model import Problem

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from stratcal.arrays import Floats, Ints, Mask
-from stratcal.campaign.ensemble import History
-from stratcal.campaign.runs import Runner, succeeded
-from stratcal.campaign.stages import ensemble_stages, groundwork_stages, prior_runs
-from stratcal.campaign.step_check import check_step, trial_members
+from stratcal.campaign.running.runs import Runner, succeeded
+from stratcal.campaign.stages.ensemble import History
+from stratcal.campaign.stages.plan import ensemble_stages, groundwork_stages, prior_runs
+from stratcal.campaign.stages.step_check import check_step, trial_members
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import (
     calibrate_each,

@@ -7,18 +7,23 @@ from functools import partial
 import numpy as np
 
 from stratcal.arrays import Floats, Mask
-from stratcal.campaign.calibration import calibrate
-from stratcal.campaign.desk import Desk, at_one_desk
-from stratcal.campaign.ensemble import Ensemble, History
-from stratcal.campaign.runs import Runner
-from stratcal.campaign.sampling import run_sampler
-from stratcal.campaign.schema import Config
-from stratcal.campaign.screening import Screening, screen, screening_design
-from stratcal.campaign.smoothing import smooth
-from stratcal.campaign.stages import prior_runs, stages
-from stratcal.campaign.step_check import check_step, trial_members
+from stratcal.campaign.config.schema import Config
+from stratcal.campaign.running.desk import Desk, at_one_desk
+from stratcal.campaign.running.runs import Runner
+from stratcal.campaign.stages.calibration import calibrate
+from stratcal.campaign.stages.ensemble import Ensemble, History
+from stratcal.campaign.stages.plan import prior_runs, stages
+from stratcal.campaign.stages.sampling import run_sampler
+from stratcal.campaign.stages.screening import Screening, screen, screening_design
+from stratcal.campaign.stages.smoothing import smooth
+from stratcal.campaign.stages.step_check import check_step, trial_members
+from stratcal.campaign.stages.surrogate import (
+    Surrogate,
+    build_surrogate,
+    control_design,
+    training_design,
+)
 from stratcal.campaign.study import Study
-from stratcal.campaign.surrogate import Surrogate, build_surrogate, control_design, training_design
 from stratcal.methods.mcmc.sampling import Samples
 from stratcal.problem.germs import from_normal, stream
 from stratcal.problem.likelihood import Likelihood

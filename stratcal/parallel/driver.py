@@ -118,7 +118,7 @@ class Driver:
     ) -> None:
         missing = gathering.missing
         portions = (missing[span] for span in spans(len(missing), pace, least, self._crew.ranks))
-        tasks = (Compute(numbers, rows[numbers]) for numbers in portions)
+        tasks = (Compute(numbers, rows[numbers], gathering.keys[numbers]) for numbers in portions)
         with closing(Round(self._crew, order, len(missing) < 2).run(tasks, tally.tick)) as replies:
             for reply in replies:
                 gathering.add(reply)

@@ -13,7 +13,7 @@ import numpy as np
 
 from stratcal.arrays import Arrays, Floats, Ints
 from stratcal.store import pieces
-from stratcal.store.fingerprint import fingerprint, row_keys
+from stratcal.store.fingerprint import Keys, fingerprint
 from stratcal.store.index import Hit
 from stratcal.store.pieces import Place
 from stratcal.store.shards import appender
@@ -82,6 +82,7 @@ class Task(Protocol):
 class Compute:
     rows: Ints
     values: Floats
+    keys: Keys
 
     def __call__(self, order: Order) -> Reply:
         started = time.perf_counter()
@@ -107,7 +108,7 @@ class Compute:
 
     def _store(self, order: Order, name: str, which: Ints, results: Arrays, reply: Reply) -> None:
         if order.folder:
-            keys = row_keys(order.work.fingerprint, self.values[which])
+            keys = self.keys[which]
             place = appender(order.folder, order.job).append(name, keys, results)
             reply.stored.append((place, keys.tobytes()))
 

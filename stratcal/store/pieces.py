@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from numpy.lib import format as npy
 
 from stratcal.arrays import Arrays
 from stratcal.store.fingerprint import KEY, Keys
@@ -37,15 +38,19 @@ class Place(NamedTuple):
         return tarfile.BLOCKSIZE + self.size + -self.size % tarfile.BLOCKSIZE
 
 
-def encode(keys: Keys, results: Arrays) -> bytes:
-    layout = [(name, values.dtype, values.shape[1:]) for name, values in results.items()]
-    rows = np.empty(len(keys), layout)
+def encode(keys: Keys, results: Arrays) -> memoryview:
+    """Results are copied once, straight to their place: a GPU makes hundreds of MB a second."""
+    layout = np.dtype([(name, values.dtype, values.shape[1:]) for name, values in results.items()])
+    start = io.BytesIO()
+    start.write(keys.tobytes())
+    header = npy.header_data_from_array_1_0(np.empty(0, layout)) | {"shape": (len(keys),)}
+    npy.write_array_header_2_0(start, header)
+    content = np.empty(start.tell() + len(keys) * layout.itemsize, np.uint8)
+    content[: start.tell()] = start.getbuffer()
+    rows = content[start.tell() :].view(layout)
     for name, values in results.items():
         rows[name] = values
-    content = io.BytesIO()
-    content.write(keys.tobytes())
-    np.save(content, rows, allow_pickle=False)
-    return content.getvalue()
+    return content.data
 
 
 def decode(place: Place, content: bytes) -> np.ndarray:
@@ -55,7 +60,7 @@ def decode(place: Place, content: bytes) -> np.ndarray:
     return np.load(stream, allow_pickle=False, max_header_size=len(content))
 
 
-def write(file: BinaryIO, shard: Path, work: str, rows: int, content: bytes) -> Place:
+def write(file: BinaryIO, shard: Path, work: str, rows: int, content: bytes | memoryview) -> Place:
     crc = zlib.crc32(content)
     header = tarfile.TarInfo(f"{work}-{rows}-{crc:08x}")
     header.size = len(content)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.campaign import workers
-from stratcal.campaign.commands import Options, run_campaign
+from stratcal.campaign.commands.resumable import Options, run_campaign
+from stratcal.campaign.stages import workers
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.parallel.job import run_job
@@ -160,9 +160,10 @@ def test_the_papers_config_runs_both_samplers(stratcal, configs, tmp_path):
     assert tree["convergence"].screened_in < tree["convergence"].proposed
 
 
-def test_check_warns_of_a_prior_on_which_runs_fail(stratcal, configs):
+def test_check_refuses_a_model_whose_trial_run_fails(stratcal, configs):
     wild = ["model.field.expansion.variance=1e5"]
-    assert "trial runs failed" in stratcal("check", configs / "aquifer.toml", sets=wild).stdout
+    done = stratcal("check", configs / "aquifer.toml", sets=wild, status=2)
+    assert "the trial run failed: NaN" in done.stderr
 
 
 @pytest.mark.slow
@@ -193,7 +194,7 @@ def test_samplers_work_on_a_basin_too(stratcal, configs, tmp_path):
     [
         ("aquifer", "samplers.a.method=gibbs", "samplers.a: 'method' must be one of 'tempering'"),
         ("aquifer", "samplers.a={method='dream', beta=0.5}", "samplers.a: unknown key 'beta'"),
-        ("aquifer", "model.kind=aquiffer", 'kind = "basin" or kind = "aquifer"'),
+        ("aquifer", "model.kind=aquiffer", 'kind is one of "basin", "aquifer"'),
         ("aquifer", "model.times.step=0.0005", "8,000 are more than the limit"),
         ("ali2020", "samplers.dream.chains=10", "samplers.dream: DREAM cannot draw 5 pairs"),
     ],

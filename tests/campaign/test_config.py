@@ -2,7 +2,7 @@
 
 import pytest
 
-from stratcal.campaign.config import load_config
+from stratcal.campaign.config.loading import load_config
 from stratcal.campaign.members import read_members
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.campaign import decisions
+from stratcal.campaign.results import decisions
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.methods.scores import bands

@@ -4,9 +4,9 @@ import pytest
 import xarray as xr
 
 from stratcal.backends import cpu, devices, gpu
-from stratcal.campaign.commands import Options, run_campaign
-from stratcal.campaign.devices import choose_device
-from stratcal.campaign.simulation import MOST_BATCH_BYTES, Simulation
+from stratcal.campaign.commands.resumable import Options, run_campaign
+from stratcal.campaign.running.devices import choose_device
+from stratcal.campaign.running.simulation import MOST_BATCH_BYTES, Simulation
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.parallel.job import run_job

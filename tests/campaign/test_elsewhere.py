@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stratcal.campaign.examples import write_example
-from stratcal.campaign.importing import exchange_of
+from stratcal.campaign.commands.examples import write_example
+from stratcal.campaign.commands.importing import exchange_of
 from stratcal.campaign.study import load_study
 from stratcal.cli import app
 from stratcal.errors import InputError

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from stratcal.campaign import commands, workers
-from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.commands import resumable as commands
+from stratcal.campaign.running.simulation import Simulation
+from stratcal.campaign.stages import workers
 from stratcal.campaign.study import load_study
 from stratcal.errors import InputError
 from stratcal.parallel.child import Child

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from stratcal.backends import gpu
-from stratcal.campaign.failures import Failures
-from stratcal.campaign.results import fitting_members
-from stratcal.campaign.runs import Runner
-from stratcal.campaign.schema import Config
-from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.config.schema import Config
+from stratcal.campaign.results.campaign import fitting_members
+from stratcal.campaign.running.failures import Failures
+from stratcal.campaign.running.runs import Runner
+from stratcal.campaign.running.simulation import Simulation
 from stratcal.campaign.study import Study
 from stratcal.campaign.workflow import conduct
 from stratcal.parallel.job import run_job

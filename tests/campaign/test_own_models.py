@@ -13,7 +13,7 @@ import psutil
 import pytest
 from scipy.optimize import least_squares
 
-from stratcal.campaign.examples import EXAMPLES, write_example
+from stratcal.campaign.commands.examples import EXAMPLES, write_example
 from stratcal.campaign.study import load_study
 from stratcal.cli import app
 from stratcal.errors import InputError
@@ -136,3 +136,12 @@ def test_a_function_that_changes_the_working_folder_does_not_move_the_campaign(
     words = ["run", "mine/function.toml", "--no-report", "--set", "calibration.method=smoother"]
     assert app(words, standalone_mode=False) == 0
     assert (tmp_path / "runs/function/results.nc").exists()
+
+
+def test_check_warns_of_a_prior_on_which_runs_fail(tmp_path, capsys):
+    config = write_example("function", tmp_path)
+    app(
+        ["check", str(config), "--set", "model.parameters.storativity={uniform=[-1,1]}"],
+        standalone_mode=False,
+    )
+    assert "of 8 trial runs failed (NaN or infinity" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 import pytest
 
-from stratcal.campaign.config import load_config
+from stratcal.campaign.config.loading import load_config
 from stratcal.errors import InputError
 
 CONFIG = """title = "Basin"

@@ -5,7 +5,7 @@ import pytest
 
 from stratcal.arrays import on_gpu, to_host
 from stratcal.backends import gpu
-from stratcal.campaign.calls import Call
+from stratcal.campaign.running.calls import Call
 from stratcal.methods.calibration import posterior_swarms as default
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
 from stratcal.methods.calibration.surrogate_posterior import SurrogatePosterior

@@ -12,9 +12,9 @@ import pytest
 import xarray as xr
 from typer.testing import CliRunner
 
-from stratcal.campaign.checking import draw_inputs
-from stratcal.campaign.decisions import decision_groups
+from stratcal.campaign.commands.checking import draw_inputs
 from stratcal.campaign.export.command import export
+from stratcal.campaign.results.decisions import decision_groups
 from stratcal.campaign.study import load_study
 from stratcal.cli import app
 from stratcal.errors import InputError

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from stratcal.campaign.commands.overwriting import check_outputs
 from stratcal.campaign.export.maps import export_maps
 from stratcal.campaign.export.strata import write_cf, write_paraview
 from stratcal.campaign.export.wells import check_step, write_well
-from stratcal.campaign.overwriting import check_outputs
 from stratcal.errors import InputError
 from stratcal.formats.maps.writers import MAP_WRITERS, Nodes
 from stratcal.formats.safe_names import identifiers

@@ -19,7 +19,9 @@ def inflations(steps: int) -> Floats:
 
 
 def error_root(likelihood: Likelihood, prior_data: Floats) -> Floats:
-    """The Cholesky factor of the errors' covariance."""
+    """The Cholesky factor of the errors' covariance, or just its diagonal if that is all of it."""
+    if not likelihood.noises:
+        return np.sqrt(likelihood.errors**2 + likelihood.slack**2 / 3)
     mean: Floats = likelihood.observed
     prior: Floats = np.zeros((1, 1))
     if depends_on_the_fit(likelihood):
@@ -36,7 +38,7 @@ def update(
     rng: np.random.Generator,
 ) -> Floats:
     """The members after one step. `gaps` are their modelled data minus the observed."""
-    residuals = solve_triangular(root, gaps.T, lower=True).T
+    residuals = gaps / root if root.ndim == 1 else solve_triangular(root, gaps.T, lower=True).T
     innovations = inflation**0.5 * rng.standard_normal(residuals.shape) - residuals
     if not localise:
         return normal + _moves(normal, residuals, innovations, inflation, taper=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stratcal.campaign.config import load_config
+from stratcal.campaign.config.loading import load_config
 from stratcal.campaign.members import read_members
 from stratcal.models.basin.problem import basin_problem
 from stratcal.problem.germs import draw

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from stratcal.campaign.devices import choose_device
-from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.running.devices import choose_device
+from stratcal.campaign.running.simulation import Simulation
 from stratcal.errors import InputError, JobFault
 
 CONFIG = """

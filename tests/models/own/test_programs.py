@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from stratcal.backends import gpu
-from stratcal.campaign.simulation import Simulation
+from stratcal.campaign.running.simulation import Simulation
 from stratcal.errors import InputError, JobFault
 
 CONFIG = """

@@ -1,0 +1,1 @@
+"""What the root does for each command."""

@@ -1,0 +1,1 @@
+"""The schema of a config, and how one is read."""

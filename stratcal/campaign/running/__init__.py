@@ -1,0 +1,1 @@
+"""How stages get their runs and their stored calls."""

@@ -1,0 +1,1 @@
+"""Each stage asks for runs, and hands them to a method."""
