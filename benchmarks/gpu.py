@@ -28,7 +28,8 @@ from stratcal.store.progress import read_progress
 
 ROOT, BIN = Path(__file__).parents[1], Path(sys.executable).parent
 SPEED_UP, CAMPAIGN_SECONDS = 200, 30
-LONGEST_SECONDS = 150  # of any one command
+LONGEST_SECONDS = 280  # of any one command
+MOST_RANKS = 8
 MODELS = {
     "Basin": ("showcase", "model"),
     "Aquifer": ("aquifer", "model"),
@@ -139,19 +140,31 @@ def marked_tests(options):
     yield checked("Tests marked gpu", summary, "skipped" not in summary or options.device == "cpu")
 
 
-def campaign(config, device, out, sets):
-    words = BIN / "stratcal", "run", f"configs/{config}.toml", "--device", device, "--out", out
+def campaign(config, device, out, sets, launcher=()):
+    words = (
+        *launcher,
+        BIN / "stratcal",
+        "run",
+        f"configs/{config}.toml",
+        "--device",
+        device,
+        "--out",
+        out,
+    )
     changes = (word for setting in sets for word in ("--set", setting))
     return command(*words, "--no-report", *changes, statuses=(0, 3))[0]
 
 
 def stage_seconds(out, starts):
     stages = read_progress(out).stages
-    return sum(stage.wall_seconds for stage in stages if stage.name.startswith(starts))
+    return sum(stage.task_seconds for stage in stages if stage.name.startswith(starts))
 
 
-def on_one_core(config, options):
-    campaign(config, "cpu", options.scratch / f"{config}-core", TINY_CAMPAIGN * options.tiny)
+def on_the_cores(config, options):
+    """One core would take longer than the whole check may. Tasks' seconds are still a core's."""
+    launcher = BIN / "mpiexec", "-n", str(min(len(os.sched_getaffinity(0)), MOST_RANKS))
+    out = options.scratch / f"{config}-core"
+    campaign(config, "cpu", out, TINY_CAMPAIGN * options.tiny, launcher)
     yield from ()
 
 
@@ -197,7 +210,7 @@ def main(options):
     # The first ones also compile, and only those that time nothing share the card.
     found = [run(partial(batch_rate, name)) for name in MODELS]
     together = [
-        *(partial(on_one_core, config) for config in CAMPAIGNS),
+        *(partial(on_the_cores, config) for config in CAMPAIGNS),
         *(partial(sanitized, tool) for tool in ("memcheck", "racecheck", "synccheck")),
         partial(marked_tests),
     ]

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     os.environ.update(OPEN_MPI_SETTINGS)
+    # A shell's background job ignores Ctrl-C, and the tests that send one would wait for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threadpool_limits(1)  # BLAS threads that wait for a busy core are a hundred times slower
     if config.getoption("launcher") == "openmpi":
         os.environ["MPI4PY_MPIABI"] = "openmpi"

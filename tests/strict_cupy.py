@@ -132,6 +132,7 @@ def stand_in(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", Library())
     linalg = SimpleNamespace(solve_triangular=_solve_triangular)
     monkeypatch.setitem(sys.modules, "cupyx.scipy.linalg", linalg)
+    monkeypatch.setattr("stratcal.backends.gpu.multiprocessors", lambda: 132)
     transfers.clear()
     return transfers
 

@@ -72,8 +72,12 @@ class Driver:
         read: Read | None,
         tolerance: Tolerance,
         least: int = 1,
+        unit: int = 1,
     ) -> Gathering:
-        """`map`, for work whose rows may fail. Tasks have `least` rows or more, if enough wait."""
+        """`map`, for work whose rows may fail. Tasks have `least` rows or more, if enough wait.
+
+        They are whole multiples of `unit`, for work that computes so many rows at once.
+        """
         rows, index = np.asarray(rows, dtype=np.float64), self._index
         store = (index.folder, index.job) if index else (None, "")
         order = Order(work, read, tolerance.conditions, *store)
@@ -86,8 +90,9 @@ class Driver:
             if not (tolerance.afresh or tolerance.retry):
                 self._load(order, order.failures_name, gathering, tally)
             if len(gathering.failures) <= tolerance.most:
-                pace = self._paces[work.fingerprint]
-                self._compute(order, rows, gathering, tally, pace, least, tolerance.most)
+                pace, count = self._paces[work.fingerprint], len(gathering.missing)
+                cuts = spans(count, pace, least, self._crew.ranks, unit)
+                self._compute(order, rows, gathering, tally, pace, cuts, tolerance.most)
         gathering.complete()
         return gathering
 
@@ -113,11 +118,11 @@ class Driver:
         gathering: Gathering,
         tally: Tally,
         pace: Pace,
-        least: int,
+        cuts: Iterator[slice],
         most_failures: float,
     ) -> None:
         missing = gathering.missing
-        portions = (missing[span] for span in spans(len(missing), pace, least, self._crew.ranks))
+        portions = (missing[span] for span in cuts)
         tasks = (Compute(numbers, rows[numbers], gathering.keys[numbers]) for numbers in portions)
         with closing(Round(self._crew, order, len(missing) < 2).run(tasks, tally.tick)) as replies:
             for reply in replies:

@@ -24,12 +24,12 @@ class Pace:
         self.rows = max(min(int(rows * factor), most), 1)
 
 
-def spans(count: int, pace: Pace, least: int, ranks: int) -> Iterator[slice]:
-    """Tasks shrink toward the end, so that all ranks finish together."""
+def spans(count: int, pace: Pace, least: int, ranks: int, unit: int = 1) -> Iterator[slice]:
+    """Tasks shrink toward the end, so that all ranks finish together. None splits a `unit`."""
     start, least = 0, min(least, math.ceil(count / ranks))
     while start < count:
         share = math.ceil((count - start) / (2 * ranks - 1))
-        size = max(min(pace.rows, share), least)
+        size = math.ceil(max(min(pace.rows, share), least) / unit) * unit
         yield slice(start, start + size)
         start += size
 

@@ -106,3 +106,15 @@ def test_the_stand_in_refuses_what_cupy_does(misuse, monkeypatch):
     stand_in(monkeypatch)
     with pytest.raises((TypeError, AssertionError)):
         misuse(gpu.array(np.ones(2)))
+
+
+def test_a_call_that_does_not_fit_the_card_is_made_on_the_host(capsys, monkeypatch):
+    stand_in(monkeypatch)
+
+    def doubled(values):
+        if on_gpu(values):
+            raise MemoryError("out of memory")
+        return 2 * values
+
+    assert through("cuda", doubled, np.ones(2)).tolist() == [2, 2]
+    assert "uses the CPU, since the GPU could not: out of memory" in capsys.readouterr().out

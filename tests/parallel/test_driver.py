@@ -159,6 +159,7 @@ def test_tasks_grow_by_steps_to_a_second_and_shrink_at_once():
 def test_a_gpu_gets_full_batches_unless_that_would_leave_ranks_idle():
     assert [span.start for span in spans(3000, Pace(), 1024, 2)] == [0, 1024, 2048]
     assert [span.start for span in spans(500, Pace(), 1024, 2)] == [0, 250]
+    assert [span.start for span in spans(100, Pace(), 1, 16, unit=40)] == [0, 40, 80]
 
 
 class Picky(Square):

@@ -56,12 +56,15 @@ class Call:
         return tuple(float(int(self.name[at : at + 8], 16)) for at in range(0, 32, 8))
 
     def result(self) -> Any:
-        if self.device == "cpu":
-            return self.function(*self.arguments)
-        import cupyx
+        if self.device == "cuda":
+            import cupyx
 
-        with cupyx.errstate(linalg="raise"):  # or a factorisation that fails would do so silently
-            return self.function(*_floats_on_gpu(self.arguments))
+            try:
+                with cupyx.errstate(linalg="raise"):  # or a factorisation would fail silently
+                    return self.function(*_floats_on_gpu(self.arguments))
+            except (MemoryError, ImportError) as error:  # CuPy loads cuBLAS at its first use
+                print(f"One task uses the CPU, since the GPU could not: {error}", flush=True)
+        return self.function(*self.arguments)
 
     def packed(self, result: Any) -> bytes:
         archive, own = io.BytesIO(), result if self.piece is None else result[self.piece]
@@ -91,7 +94,7 @@ class _Calls:
 def stored_calls(driver: Driver, stage: str, calls: Sequence[Call]) -> list[Any]:
     work, rows = _Calls({call.row: call for call in calls}), np.array([call.row for call in calls])
     together = 1 + max(call.piece or 0 for call in calls)
-    found = driver.attempt(stage, work, rows, None, Tolerance(), together).results["npz"]
+    found = driver.attempt(stage, work, rows, None, Tolerance(), unit=together).results["npz"]
     return [call.unpacked(packed) for call, packed in zip(calls, found, strict=True)]
 
 
