@@ -5,14 +5,13 @@ from harness.processes import case, timed
 from harness.rows import Peer, Row, flagged
 from scipy.signal import lfilter
 
-from stratcal.methods.mcmc.diagnostics import rhat
-from stratcal.methods.mcmc.effective_size import bulk_ess, tail_ess
+from stratcal.methods.mcmc.effective_size import by_parameter
 
 CHAINS, PARAMETERS = 24, 15
 
 
 def diagnose(draws):
-    return timed(lambda: np.array([figure(draws) for figure in (rhat, bulk_ess, tail_ess)]))
+    return timed(lambda: np.array(list(by_parameter(draws).values())))
 
 
 def rows(bench):

@@ -5,7 +5,7 @@ import runpy
 import emcee
 import numpy as np
 
-WALKERS, WARM_UP, THIN = 256, 100, 5
+WALKERS, WARM_UP, THIN = 256, 200, 5
 LOW, HIGH = np.log([[0.1, 0.005], [20, 10]])
 
 

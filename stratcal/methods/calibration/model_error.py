@@ -1,7 +1,7 @@
 """The correlated error of a surrogate and of the parameters that it leaves out."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from stratcal.arrays import Floats
 from stratcal.errors import InputError
@@ -47,4 +47,4 @@ def _held_out_variances(sample: Floats) -> Floats:
     # Directions that the runs do not reach come in no order, so they share one variance.
     unreached = max(1, squares.size - len(rest) + 1)
     squares[:unreached] = squares[:unreached].mean()
-    return isotonic_regression(squares / len(sample)).x
+    return scipy.optimize.isotonic_regression(squares / len(sample)).x

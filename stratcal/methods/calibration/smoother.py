@@ -10,6 +10,7 @@ from stratcal.problem.likelihood import Likelihood
 
 MOST_DOUBLINGS = 5  # of the data's weight over the steps, so that the first steps are gentle
 FOLDS = 5
+MOST_VARIANCE = 1e9  # in errors squared; beyond it, what the Gram matrix blurs could still count
 
 
 def inflations(steps: int) -> Floats:
@@ -55,7 +56,7 @@ def _moves(
 ) -> Floats:
     members = len(normal)
     parameters, data = ((x - x.mean(axis=0)) / np.sqrt(members - 1) for x in (normal, residuals))
-    scores, singular, directions = np.linalg.svd(data, full_matrices=False)
+    scores, singular, directions = _principal(data)
     covariances = scores.T @ parameters
     if taper:
         # Parameters such as a river's supply have no place, so what is damped is not the distant
@@ -63,3 +64,16 @@ def _moves(
         squares = covariances**2 / np.maximum(np.sum(parameters**2, axis=0), 1e-300)
         covariances *= squares / (squares + (1 + squares) / members)
     return innovations @ directions.T * (singular / (singular**2 + inflation)) @ covariances
+
+
+def _principal(data: Floats) -> tuple[Floats, Floats, Floats]:
+    """The SVD, by the smaller Gram matrix. That is quicker, but blurs the faint directions."""
+    if len(data) > data.shape[1]:
+        directions, singular, scores = _principal(data.T)
+        return scores.T, singular, directions.T
+    variances, scores = np.linalg.eigh(data @ data.T)
+    if variances[-1] > MOST_VARIANCE:
+        return np.linalg.svd(data, full_matrices=False)
+    felt = variances > 1e-13 * variances[-1]
+    singular, scores = np.sqrt(variances[felt]), scores[:, felt]
+    return scores, singular, scores.T @ data / singular[:, None]

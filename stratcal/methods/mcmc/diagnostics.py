@@ -1,5 +1,7 @@
 """Whether chains agree. Draws are (chain, draw, parameter); what cannot be judged is infinite."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import ndtri
 
@@ -30,13 +32,17 @@ def mpsrf(draws: Floats) -> float:
     return float(_scale_reduction(largest, chains, length))
 
 
-def rhat(draws: Floats) -> Floats:
-    """Rank-normalised and split: the worse of the draws and their distances from the median."""
+def rhat(draws: Floats, ranked: Floats | None = None) -> Floats:
+    """Rank-normalised and split: the worse of the draws and their distances from the median.
+
+    `ranked` are the split draws' normal scores, if they are at hand.
+    """
     if draws.shape[1] < LEAST_DRAWS:
         return np.full(draws.shape[2], np.inf)
     halves = split(draws)
     folded = np.abs(halves - np.median(halves, axis=(0, 1)))
-    ratios = [_between_over_within(rank_normalise(each)) for each in (halves, folded)]
+    ranked = rank_normalise(halves) if ranked is None else ranked
+    ratios = [_between_over_within(each) for each in (ranked, rank_normalise(folded))]
     return np.sqrt(1 - 1 / halves.shape[1] + np.maximum(*ratios))
 
 
@@ -71,12 +77,17 @@ def rank_normalise(draws: Floats) -> Floats:
     """Normal scores of the ranks; ties share their mean rank. SciPy's stable sort is slower."""
     columns = draws.reshape(-1, draws.shape[2]).T.copy()
     size = columns.shape[1]
-    by_twice_the_rank = ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    by_twice_the_rank = _scores_by_twice_the_rank(size)
     for column in columns:
         order = column.argsort()
         edges = np.flatnonzero(np.diff(column[order], prepend=-np.inf, append=np.inf))
         column[order] = np.repeat(by_twice_the_rank[edges[:-1] + edges[1:] - 1], np.diff(edges))
     return columns.T.reshape(draws.shape)
+
+
+@lru_cache(maxsize=1)
+def _scores_by_twice_the_rank(size: int) -> Floats:
+    return ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
 
 
 def _scale_reduction(ratio: Floats, chains: int, length: int) -> Floats:

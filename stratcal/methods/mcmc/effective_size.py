@@ -6,16 +6,25 @@ Draws are (chain, draw, parameter). Chains that are too short or have never move
 import numpy as np
 import scipy
 
-from stratcal.arrays import Floats
-from stratcal.methods.mcmc.diagnostics import LEAST_DRAWS, rank_normalise, split
+from stratcal.arrays import Arrays, Floats
+from stratcal.methods.mcmc.diagnostics import LEAST_DRAWS, rank_normalise, rhat, split
 
 TAILS = (0.05, 0.95)
 
 
-def bulk_ess(draws: Floats) -> Floats:
+def by_parameter(draws: Floats) -> Arrays:
+    """R-hat and both sizes, a parameter at a time so that its draws stay in the cache."""
+    found = []
+    for own in np.ascontiguousarray(np.moveaxis(draws, 2, 0))[..., None]:
+        ranked = rank_normalise(split(own)) if own.shape[1] >= LEAST_DRAWS else None
+        found.append((rhat(own, ranked), bulk_ess(own, ranked), tail_ess(own)))
+    return dict(zip(("rhat", "ess_bulk", "ess_tail"), np.hstack(found), strict=True))
+
+
+def bulk_ess(draws: Floats, ranked: Floats | None = None) -> Floats:
     if draws.shape[1] < LEAST_DRAWS:
         return np.zeros(draws.shape[2])
-    return _effective_size(rank_normalise(split(draws)))
+    return _effective_size(rank_normalise(split(draws)) if ranked is None else ranked)
 
 
 def tail_ess(draws: Floats) -> Floats:

@@ -86,7 +86,7 @@ def sample(
             watch(check)
         if spent or stopping.met(check):
             break
-        due = stopping.next_check(iteration, groups * size)
+        due = stopping.next_check(check, groups * size)
     return Samples(
         **draws,
         **each,

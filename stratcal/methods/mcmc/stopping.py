@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stratcal.arrays import Arrays, Floats
-from stratcal.methods.mcmc.diagnostics import mpsrf, nested_rhat, psrf, rhat, variance_change
-from stratcal.methods.mcmc.effective_size import bulk_ess, tail_ess
+from stratcal.methods.mcmc.diagnostics import mpsrf, nested_rhat, psrf, variance_change
+from stratcal.methods.mcmc.effective_size import by_parameter
 
 NESTED_GROUPS = 4
 
@@ -64,8 +64,12 @@ class Stopping:
         }
         return {name: target for name, (target, is_met) in tests.items() if not is_met}
 
-    def next_check(self, iteration: int, chains: int) -> float:
-        due = iteration * self.spacing
+    def next_check(self, last: Check, chains: int) -> float:
+        """Checks cost more than the steps of a quick model, so hopeless ones are left out."""
+        iteration = last.iteration
+        needed = max(self.ess / max(last.ess, 1), (last.rhat - 1) / (self.rhat - 1) / 2)
+        growth = self.spacing if self.variance else min(max(0.8 * needed, self.spacing), 2)
+        due = iteration * growth
         if self.variance and iteration * chains < self.variance.larger:
             return min(due, self.variance.larger / chains)
         return due
@@ -74,11 +78,7 @@ class Stopping:
         self, position: Floats, curves: Floats, groups: int, iteration: int, runs: int
     ) -> tuple[Check, Arrays]:
         """Also gives the figures of each parameter."""
-        each = {
-            "rhat": rhat(position),
-            "ess_bulk": bulk_ess(position),
-            "ess_tail": tail_ess(position),
-        }
+        each = by_parameter(position)
         nested = change = np.nan
         if groups >= NESTED_GROUPS:
             nested = float(nested_rhat(position, groups).max())

@@ -3,7 +3,7 @@
 from itertools import product
 
 import numpy as np
-from scipy.stats import qmc
+import scipy
 
 from stratcal.arrays import Floats, Mask
 from stratcal.methods.surrogate.terms import total_degree_terms
@@ -15,7 +15,7 @@ NORMAL_REACH = 2.5
 
 def sobol_design(runs: int, bounded: Mask, rng: np.random.Generator) -> Floats:
     """Scrambled Sobol germs. From the same stream, a larger design extends a smaller one."""
-    sequence = qmc.Sobol(bounded.size, bits=SOBOL_BITS, rng=rng)
+    sequence = scipy.stats.qmc.Sobol(bounded.size, bits=SOBOL_BITS, rng=rng)
     unit = sequence.random_base2(max(runs - 1, 0).bit_length())[:runs]
     # Half a step off the lattice, so that no normal germ is infinite.
     return from_unit(unit + 0.5 ** (SOBOL_BITS + 1), bounded)

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from stratcal.methods.calibration import surrogate_posterior
+from stratcal.methods.calibration import smoother, surrogate_posterior
 from stratcal.methods.calibration.paper_swarms import PaperSwarms
 from stratcal.methods.calibration.posterior_swarms import posterior_swarms
 from stratcal.methods.calibration.surrogate_chains import surrogate_chains
@@ -150,3 +150,17 @@ def test_chains_sample_a_curved_posterior_as_quadrature_gives_it():
     for power in (1, 2):
         expected = np.average(grid**power, axis=0, weights=weights)
         np.testing.assert_allclose(np.mean(found["normal"] ** power, axis=0), expected, atol=0.06)
+
+
+@pytest.mark.parametrize("shape", [(30, 80), (80, 30)])
+@pytest.mark.parametrize("strongest", [1e2, 1e8])
+def test_the_smoothers_update_is_the_kalman_formula(shape, strongest):
+    rng = np.random.default_rng(0)
+    normal, gaps = rng.normal(size=(shape[0], 4)), rng.normal(size=shape)
+    gaps[:, 0] *= strongest
+    moved = smoother.update(normal, gaps, np.ones(shape[1]), 1.0, False, np.random.default_rng(1))
+    innovations = np.random.default_rng(1).standard_normal(shape) - gaps
+    scale = gaps.std(axis=0)
+    both = np.cov(np.hstack([normal, gaps / scale]), rowvar=False)
+    gain = np.linalg.solve(both[4:, 4:] + np.diag(scale**-2), both[4:, :4])
+    np.testing.assert_allclose(moved, normal + innovations / scale @ gain, atol=1e-6)
