@@ -26,7 +26,7 @@ def accuracy(found, baseline, converged):
 
 def rows(bench):
     members = prior_members(bench, SHOWCASE, {}, 1000)
-    judged = members[: bench.pick(8, 1)].to_numpy()
+    judged = members[: bench.pick(32, 1)].to_numpy()
     reference = bench.reference("basin", judged, (BASELINE_STEPS, bench.pick(CONVERGED_STEPS, 128)))
 
     def row(feature, route, count, unit, cost):

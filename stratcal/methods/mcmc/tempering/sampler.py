@@ -19,6 +19,8 @@ MOST_POWERS = 300
 MOVES = 4  # for each particle, at each power
 POLISHING_MOVES = 10
 GOOD_ACCEPTANCE = 0.6  # of the longest paths
+# With more, the emulator needs every power to learn from: a late start costs runs and accuracy.
+MOST_PLAIN_PARAMETERS = 8
 # Correlations of particles with where they were. Plain moves go on until it is down to the first,
 # and are given up if one round leaves more than the second or, on the posterior itself, the third.
 MIXED, SLOW, SLOW_FOR_CHAINS = 0.5, 0.8, 0.6
@@ -45,7 +47,8 @@ class Tempering:
             powers.append(next_power(powers[-1], workers.likelihood(population.outputs)))
             log_evidence += population.reweigh(powers[-1] - powers[-2])
             slow = SLOW if powers[-1] < 1 else SLOW_FOR_CHAINS
-            if population.emulator or not _mixes_plainly(population, powers[-1], slow):
+            is_guided = population.emulator or workers.parameters > MOST_PLAIN_PARAMETERS
+            if is_guided or not _mixes_plainly(population, powers[-1], slow):
                 acceptance = population.move(population.learn(powers[-1], 3), powers[-1], MOVES)
         for round_ in range(self.polishing if population.emulator else 0):
             if acceptance > GOOD_ACCEPTANCE:
