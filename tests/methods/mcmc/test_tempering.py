@@ -9,8 +9,10 @@ from stratcal.methods.mcmc.local import LocalWorkers
 from stratcal.methods.mcmc.tempering import sampler
 from stratcal.methods.mcmc.tempering.emulator import Emulator
 from stratcal.methods.mcmc.tempering.islands import next_power, resample
+from stratcal.methods.mcmc.tempering.moves import LEVEL, GuidedMoves
 from stratcal.methods.mcmc.tempering.sampler import Tempering
 from stratcal.methods.mcmc.tempering.training import train
+from stratcal.methods.mcmc.transition import Steps
 from tests.methods.mcmc.known_answers import CASES, assert_known_answer, draw, zero_data
 
 
@@ -71,6 +73,23 @@ def test_a_wrong_emulator_slows_the_chains_but_does_not_bias_them(monkeypatch):
             return replace(tuned, proposal=replace(tuned.proposal, emulator=wrong))
 
     assert_known_answer(draw(Misled(), CASES["linear"], 1000), CASES["linear"])
+
+
+def on_a_thin_sheet(kind, offset, steps):
+    """Exact draws in units of their spread, after paths on an emulator that is off and tilted."""
+    rng, spread = np.random.default_rng(0), np.array([(1 + 30**2) ** -0.5, 1])
+    target = Target(lambda points: 30 * points[:, :1], zero_data(1))
+    emulator, start = Emulator(np.c_[[30, 3, offset]], ()), rng.normal(0, spread, (20_000, 2))
+    moves = GuidedMoves(emulator, 1.0, np.eye(2), 0.02, start, np.eye(GuidedMoves.kinds)[kind])
+    history = Steps(moves, steps, thin=steps)(target, start, target.forward(start), rng)
+    return history["last_position"] / spread, history["accepted"] / history["proposed"]
+
+
+def test_level_paths_keep_the_posterior_and_move_where_the_emulator_is_far_off():
+    scores, accepted = on_a_thin_sheet(LEVEL, offset=15, steps=20)
+    np.testing.assert_allclose(scores.mean(axis=0), 0, atol=0.03)
+    np.testing.assert_allclose(scores.var(axis=0), 1, atol=0.04)
+    assert accepted > 0.5 > 0.2 > on_a_thin_sheet(0, offset=15, steps=5)[1]
 
 
 def test_a_model_that_always_fails_is_refused():

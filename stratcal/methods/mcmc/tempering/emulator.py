@@ -46,9 +46,9 @@ class Emulator:
         curved = forward(self.layers, points.astype(np.float32))[0][-1] if self.layers else 0
         return affine(points, self.plane) + curved
 
-    def gradient(self, points: Floats) -> Floats:
-        """Of half the sum of squared residuals."""
-        residuals = affine(points, self.plane)
+    def gradient(self, points: Floats, level: Floats | float = 0.0) -> Floats:
+        """Of half the sum of the residuals' squared distances from `level`."""
+        residuals = affine(points, self.plane) - level
         if not self.layers:
             return residuals @ self.plane[:-1].T
         signals, slopes = forward(self.layers, points.astype(np.float32))

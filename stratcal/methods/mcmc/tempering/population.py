@@ -30,7 +30,8 @@ class Population:
         points = self.rng.standard_normal((islands * size, workers.parameters))
         outputs = workers.evaluate(points)
         self.position, self.outputs = (a.reshape(islands, size, -1) for a in (points, outputs))
-        if not np.isfinite(workers.likelihood(self.outputs)).any(axis=1).all():
+        self.fit = workers.likelihood(self.outputs)
+        if not np.isfinite(self.fit).any(axis=1).all():
             raise InputError("nearly all runs from the prior fail; check its units and narrow it")
         self.rounds = [(points, outputs)]  # the latest runs
         self.emulator: Emulator | None = None
@@ -38,15 +39,15 @@ class Population:
         self.shares = {kind: _shares(np.ones(kind.kinds)) for kind in (PlainMoves, GuidedMoves)}
 
     def reweigh(self, rise: float) -> Floats:
-        survivors, log_mean = resample(rise * self.workers.likelihood(self.outputs), self.rng)
+        survivors, log_mean = resample(rise * self.fit, self.rng)
+        self.fit = np.take_along_axis(self.fit, survivors, axis=1)
         self.position = np.take_along_axis(self.position, survivors[..., None], axis=1)
         self.outputs = np.take_along_axis(self.outputs, survivors[..., None], axis=1)
         return log_mean
 
     def coordinates(self) -> Floats:
         """A row for each particle. Its fit shows what the parameters hide across a thin sheet."""
-        fit = self.workers.likelihood(self.outputs)[..., None]
-        return np.concatenate(np.concatenate([self.position, np.sqrt(-fit)], axis=-1))
+        return np.concatenate(np.dstack([self.position, np.sqrt(-self.fit)]))
 
     def plain_moves(self) -> PlainMoves:
         archive = np.concatenate(self.position)
@@ -76,6 +77,7 @@ class Population:
         moved, history = self.workers.advance(stretch, tasks)
         self.position = moved.position.reshape(self.position.shape)
         self.outputs = moved.outputs.reshape(self.outputs.shape)
+        self.fit = history["log_likelihood"].reshape(self.fit.shape)
         trials = (history[f"trial_{name}"] for name in ("position", "outputs"))
         points, outputs = (part.reshape(-1, part.shape[-1]) for part in trials)
         self.rounds.append((points, outputs))

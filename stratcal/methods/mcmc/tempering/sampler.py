@@ -13,6 +13,7 @@ from stratcal.errors import InputError
 from stratcal.methods.mcmc.chains import Chains, Workers
 from stratcal.methods.mcmc.sampling import Tuned
 from stratcal.methods.mcmc.tempering.islands import next_power
+from stratcal.methods.mcmc.tempering.moves import GuidedMoves
 from stratcal.methods.mcmc.tempering.population import Population
 
 MOST_POWERS = 300
@@ -44,7 +45,7 @@ class Tempering:
                     f"tempering has reached only {powers[-1]:.2g} of the likelihood in "
                     f"{MOST_POWERS} steps; check that the data's errors are not far too small"
                 )
-            powers.append(next_power(powers[-1], workers.likelihood(population.outputs)))
+            powers.append(next_power(powers[-1], population.fit))
             log_evidence += population.reweigh(powers[-1] - powers[-2])
             slow = SLOW if powers[-1] < 1 else SLOW_FOR_CHAINS
             is_guided = population.emulator or workers.parameters > MOST_PLAIN_PARAMETERS
@@ -58,7 +59,10 @@ class Tempering:
         starts = np.linspace(0, size - 1, self.chains).astype(int)
         chains = Chains(population.position[:, starts], population.outputs[:, starts])
         facts = {"log_evidence": log_evidence, "powers": np.array(powers)}
-        return Tuned(population.moves, chains, facts=facts)
+        moves = population.moves
+        return Tuned(
+            moves.for_chains() if isinstance(moves, GuidedMoves) else moves, chains, facts=facts
+        )
 
 
 def _mixes_plainly(population: Population, power: float, slow: float) -> bool:
