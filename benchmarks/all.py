@@ -1,6 +1,7 @@
 """Runs the benchmarks, and rewrites their tables in docs/. performance.md explains them."""
 
 import argparse
+import compileall
 import os
 import secrets
 import shutil
@@ -64,6 +65,8 @@ def measure(name, options):
 def main(options):
     flagged, failed = [], []
     print(f"Seed {options.seed}")
+    # As pip does for an installed package, and so for the peers.
+    compileall.compile_dir(Path(__file__).parents[1] / "stratcal", quiet=1)
     for name in options.only or (MODULES if options.all else AREAS):
         try:
             flagged += measure(name, options)

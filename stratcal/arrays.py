@@ -50,3 +50,9 @@ def solve_lower(lower: Floats, right: Floats, transposed: bool = False) -> Float
     linalg = import_module("cupyx.scipy.linalg" if on_gpu(lower) else "scipy.linalg")
     trans = "T" if transposed else "N"
     return linalg.solve_triangular(lower, right, trans=trans, lower=True, check_finite=False)
+
+
+def as_slice(indices: Ints) -> Ints | slice:
+    """Consecutive indices as a slice, which selects without a copy."""
+    is_a_run = indices.size and (np.diff(indices) == 1).all()
+    return slice(int(indices[0]), int(indices[-1]) + 1) if is_a_run else indices

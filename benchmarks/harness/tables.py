@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from harness.rows import Row, cells
+from llvmlite.binding import get_host_cpu_name
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -34,5 +35,8 @@ def _setting():
     info = Path("/proc/cpuinfo")
     named = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
     processor = named[1] if named else platform.machine()
+    processor += f" ({get_host_cpu_name()})"  # a virtual machine's name may hide the generation
     software = f"Python {platform.python_version()}, numba {version('numba')}"
-    return f"{date.today()}: {processor}, {os.cpu_count()} cores; {software}"
+    return (
+        f"{date.today()}: {processor}, {os.cpu_count()} cores; {software}"
+    )

@@ -1,10 +1,11 @@
 """How well a model's outputs explain the data."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from stratcal.arrays import Floats, Ints, Mask
+from stratcal.arrays import Floats, Ints, Mask, as_slice
 from stratcal.problem.noise import SIZES, Noise
 
 ROOT_TWO_PI = np.sqrt(2 * np.pi)
@@ -25,17 +26,17 @@ class Likelihood:
         """Whatever the errors, their squares along the last axis sum to -2 `self(outputs)`."""
         residuals = self.whitened(outputs)
         for noise in self.noises:
-            residuals[..., noise.data] = noise.residuals(residuals[..., noise.data])
+            residuals[..., noise.own] = noise.residuals(residuals[..., noise.own])
         return residuals
 
     def whitened(self, outputs: Floats) -> Floats:
         """Misfits over the stated errors, rid of their correlation."""
-        modelled, nearest = outputs[..., self.output], self.observed
+        modelled, nearest = outputs[..., self._observed_outputs], self.observed
         if self.half_widths is not None:
             nearest = np.clip(modelled, nearest - self.half_widths, nearest + self.half_widths)
         scores = (modelled - nearest) / self.errors
-        for noise in self.noises:
-            own = noise.data
+        for noise in (noise for noise in self.noises if noise.transforms):
+            own = noise.own
             model, data = (noise.level(x[..., own], self.errors[own]) for x in (modelled, nearest))
             scores[..., own] = noise.whiten(model - data)
         return scores
@@ -43,6 +44,10 @@ class Likelihood:
     def __call__(self, outputs: Floats) -> Floats:
         """Its logarithm, without `constant`."""
         return log_density(self.residuals(outputs))
+
+    @cached_property
+    def _observed_outputs(self) -> Ints | slice:
+        return as_slice(self.output)
 
     @property
     def constant(self) -> float:

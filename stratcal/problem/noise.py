@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from scipy.special import gammaln
 
-from stratcal.arrays import Floats, Ints
+from stratcal.arrays import Floats, Ints, as_slice
 
 NUGGET = 0.01  # the share of a correlated error's variance that is each datum's own
 # Equally likely factors of an error of unknown size.
@@ -27,8 +27,16 @@ class Noise:
 
     @property
     def plain(self) -> bool:
-        shaped = self.relative or self.tails or self.unknown_size or self.weight != 1
-        return not shaped and self.places is None
+        return not (self.transforms or self.tails or self.unknown_size)
+
+    @property
+    def transforms(self) -> bool:
+        """Whether `level` and `whiten` do more than divide by the errors."""
+        return bool(self.relative) or self.weight != 1 or self.places is not None
+
+    @cached_property
+    def own(self) -> Ints | slice:
+        return as_slice(self.data)
 
     @cached_property
     def roots(self) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """The ensemble smoother with multiple data assimilation (ES-MDA), in standard normal scores."""
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from stratcal.arrays import Floats
 from stratcal.methods.calibration.equivalent_errors import depends_on_the_fit, equivalent_covariance
@@ -56,6 +56,8 @@ def _moves(
 ) -> Floats:
     members = len(normal)
     parameters, data = ((x - x.mean(axis=0)) / np.sqrt(members - 1) for x in (normal, residuals))
+    if not taper and np.vdot(data, data) < MOST_VARIANCE:
+        return innovations @ _plain_gain(parameters, data, inflation)
     scores, singular, directions = _principal(data)
     covariances = scores.T @ parameters
     if taper:
@@ -63,7 +65,18 @@ def _moves(
         # but the doubtful: correlations that so few members could show by chance.
         squares = covariances**2 / np.maximum(np.sum(parameters**2, axis=0), 1e-300)
         covariances *= squares / (squares + (1 + squares) / members)
-    return innovations @ directions.T * (singular / (singular**2 + inflation)) @ covariances
+    return innovations @ (directions.T * (singular / (singular**2 + inflation)) @ covariances)
+
+
+def _plain_gain(parameters: Floats, data: Floats, inflation: float) -> Floats:
+    """Solved among the members or among the data, whichever are fewer."""
+
+    def solved(gram: Floats, right: Floats) -> Floats:
+        return cho_solve(cho_factor(gram + inflation * np.eye(len(gram))), right)
+
+    if len(data) > data.shape[1]:
+        return solved(data.T @ data, data.T @ parameters)
+    return data.T @ solved(data @ data.T, parameters)
 
 
 def _principal(data: Floats) -> tuple[Floats, Floats, Floats]:

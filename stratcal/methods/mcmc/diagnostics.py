@@ -35,15 +35,12 @@ def mpsrf(draws: Floats) -> float:
 def rhat(draws: Floats, ranked: Floats | None = None) -> Floats:
     """Rank-normalised and split: the worse of the draws and their distances from the median.
 
-    `ranked` are the split draws' normal scores, if they are at hand.
+    `ranked` is `rank_normalise` of the split draws, if it is at hand.
     """
     if draws.shape[1] < LEAST_DRAWS:
         return np.full(draws.shape[2], np.inf)
-    halves = split(draws)
-    folded = np.abs(halves - np.median(halves, axis=(0, 1)))
-    ranked = rank_normalise(halves) if ranked is None else ranked
-    ratios = [_between_over_within(each) for each in (ranked, rank_normalise(folded))]
-    return np.sqrt(1 - 1 / halves.shape[1] + np.maximum(*ratios))
+    ranked = rank_normalise(split(draws)) if ranked is None else ranked
+    return np.sqrt(1 - 1 / ranked.shape[2] + np.maximum(*map(_between_over_within, ranked)))
 
 
 def nested_rhat(draws: Floats, groups: int) -> Floats:
@@ -74,15 +71,28 @@ def split(draws: Floats) -> Floats:
 
 
 def rank_normalise(draws: Floats) -> Floats:
-    """Normal scores of the ranks; ties share their mean rank. SciPy's stable sort is slower."""
-    columns = draws.reshape(-1, draws.shape[2]).T.copy()
-    size = columns.shape[1]
-    by_twice_the_rank = _scores_by_twice_the_rank(size)
-    for column in columns:
+    """Normal scores of the draws' ranks, and then of their distances from the median.
+
+    Their number must be even, as that of split chains is.
+    """
+    columns = np.ascontiguousarray(draws.reshape(-1, draws.shape[2]).T)
+    scores, half = np.empty((2, *columns.shape)), columns.shape[1] // 2
+    for column, plain, folded in zip(columns, *scores, strict=True):
         order = column.argsort()
-        edges = np.flatnonzero(np.diff(column[order], prepend=-np.inf, append=np.inf))
-        column[order] = np.repeat(by_twice_the_rank[edges[:-1] + edges[1:] - 1], np.diff(edges))
-    return columns.T.reshape(draws.shape)
+        plain[order] = _normal_scores(column[order])
+        # Outwards from the median the distances are two rising runs, which a stable sort merges.
+        order[:half] = order[:half][::-1]
+        distances = abs(column[order] - column[order[[0, half]]].mean())
+        merged = distances.argsort(kind="stable")
+        folded[order[merged]] = _normal_scores(distances[merged])
+    return scores.swapaxes(1, 2).reshape(2, *draws.shape)
+
+
+def _normal_scores(ordered: Floats) -> Floats:
+    """Ties share their mean rank."""
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    scores = _scores_by_twice_the_rank(len(ordered))[edges[:-1] + edges[1:] - 1]
+    return np.repeat(scores, np.diff(edges))
 
 
 @lru_cache(maxsize=1)

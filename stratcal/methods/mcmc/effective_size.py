@@ -24,7 +24,8 @@ def by_parameter(draws: Floats) -> Arrays:
 def bulk_ess(draws: Floats, ranked: Floats | None = None) -> Floats:
     if draws.shape[1] < LEAST_DRAWS:
         return np.zeros(draws.shape[2])
-    return _effective_size(rank_normalise(split(draws)) if ranked is None else ranked)
+    ranked = rank_normalise(split(draws)) if ranked is None else ranked
+    return _effective_size(ranked[0])
 
 
 def tail_ess(draws: Floats) -> Floats:
