@@ -137,7 +137,10 @@ def sanitized(tool, options):
 
 def marked_tests(options):
     _, summary = command(BIN / "pytest", "-q", "-m", "gpu", "-p", "no:cacheprovider")
-    yield checked("Tests marked gpu", summary, "skipped" not in summary or options.device == "cpu")
+    if options.device == "cpu":
+        yield Row("Tests marked gpu", summary, "skipped")
+    else:
+        yield checked("Tests marked gpu", summary, "skipped" not in summary)
 
 
 def campaign(config, device, out, sets, launcher=()):
@@ -221,7 +224,8 @@ def main(options):
     rows = [row for each in found for row in each]
     print()
     for row in rows:
-        print(f"{row.check:<30} {row.verdict:<8} {row.found}")
+        is_moot = row.verdict in ("met", "missed") and (options.tiny or options.device == "cpu")
+        print(f"{row.check:<30} {'' if is_moot else row.verdict:<8} {row.found}")
     print(f"\nOn {options.device}, in {time.perf_counter() - began:.0f} s.")
     return int(any(row.verdict == "FAILED" for row in rows))
 

@@ -37,6 +37,4 @@ def _setting():
     processor = named[1] if named else platform.machine()
     processor += f" ({get_host_cpu_name()})"  # a virtual machine's name may hide the generation
     software = f"Python {platform.python_version()}, numba {version('numba')}"
-    return (
-        f"{date.today()}: {processor}, {os.cpu_count()} cores; {software}"
-    )
+    return f"{date.today()}: {processor}, {os.cpu_count()} cores; {software}"

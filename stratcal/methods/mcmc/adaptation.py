@@ -31,6 +31,7 @@ class Metropolis(ABC):
     groups: int = 4
     chains: int = 8  # in each group
     warm_up_steps: int = 2000  # of each chain, rounded up to whole rounds
+    adapt: bool = True  # whether warm-up tunes the size of the moves
     two_stage: TwoStage | None = None
 
     @abstractmethod

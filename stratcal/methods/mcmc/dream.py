@@ -25,7 +25,6 @@ class Dream(Metropolis):
     pairs: int = 1
     dimensions: int | None = None  # a fixed number to update, in place of the tuned crossover
     scale: float = 1.0
-    adapt: bool = True  # whether warm-up tunes the scale
     jitter: float = 0.1
     noise: float = 1e-6
     leap_every: int = 10

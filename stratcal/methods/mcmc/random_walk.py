@@ -27,7 +27,6 @@ class WalkMove:
 @dataclass(frozen=True, kw_only=True)
 class RandomWalk(Metropolis):
     beta: float = 0.75
-    adapt: bool = True  # whether warm-up tunes beta
 
     def tuner(self, workers: Workers) -> Tuner:
         return _Tuner(WalkMove((1 - self.beta**2) ** 0.5), self.adapt)

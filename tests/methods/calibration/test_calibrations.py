@@ -164,3 +164,22 @@ def test_the_smoothers_update_is_the_kalman_formula(shape, strongest):
     both = np.cov(np.hstack([normal, gaps / scale]), rowvar=False)
     gain = np.linalg.solve(both[4:, 4:] + np.diag(scale**-2), both[4:, :4])
     np.testing.assert_allclose(moved, normal + innovations / scale @ gain, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(30, 80), (80, 30)])
+@pytest.mark.parametrize("strongest", [1e2, 1e8])
+def test_the_localised_update_damps_each_direction_and_leaves_out_each_fifth(shape, strongest):
+    rng, members = np.random.default_rng(0), np.arange(shape[0])
+    normal = rng.normal(size=(shape[0], 4))
+    gaps = normal @ rng.normal(size=(4, shape[1])) + rng.normal(size=shape)
+    gaps[:, 0] *= strongest
+    moved = smoother.update(normal, gaps, np.ones(shape[1]), 2.0, True, np.random.default_rng(1))
+    innovations = 2**0.5 * np.random.default_rng(1).standard_normal(shape) - gaps
+    for own in np.array_split(members, 5):
+        rest, expected = np.delete(members, own), normal[own]
+        for axis in np.linalg.svd(gaps[rest] - gaps[rest].mean(axis=0)).Vh[: rest.size - 1]:
+            both = np.cov(gaps[rest] @ axis, normal[rest].T)
+            r2 = both[0, 1:] ** 2 / both[0, 0] / np.diag(both)[1:]
+            gain = both[0, 1:] * r2 / (r2 + (1 + r2) / rest.size) / (both[0, 0] + 2)
+            expected += np.outer(innovations[own] @ axis, gain)
+        np.testing.assert_allclose(moved[own], expected, atol=1e-6)

@@ -75,21 +75,32 @@ def test_a_wrong_emulator_slows_the_chains_but_does_not_bias_them(monkeypatch):
     assert_known_answer(draw(Misled(), CASES["linear"], 1000), CASES["linear"])
 
 
-def on_a_thin_sheet(kind, offset, steps):
+def on_a_thin_sheet(kind, offset, steps, power=1.0):
     """Exact draws in units of their spread, after paths on an emulator that is off and tilted."""
     rng, spread = np.random.default_rng(0), np.array([(1 + 30**2) ** -0.5, 1])
-    target = Target(lambda points: 30 * points[:, :1], zero_data(1))
-    emulator, start = Emulator(np.c_[[30, 3, offset]], ()), rng.normal(0, spread, (20_000, 2))
-    moves = GuidedMoves(emulator, 1.0, np.eye(2), 0.02, start, np.eye(GuidedMoves.kinds)[kind])
-    history = Steps(moves, steps, thin=steps)(target, start, target.forward(start), rng)
+    target = Target(lambda points: 30 / power**0.5 * points[:, :1], zero_data(1))
+    emulator = Emulator(np.c_[[30, 3, offset]] / power**0.5, ())
+    start = rng.normal(0, spread, (20_000, 2))
+    moves = GuidedMoves(emulator, power, np.eye(2), 0.02, start, np.eye(GuidedMoves.kinds)[kind])
+    history = Steps(moves, steps, thin=steps, power=power)(
+        target, start, target.forward(start), rng
+    )
     return history["last_position"] / spread, history["accepted"] / history["proposed"]
 
 
-def test_level_paths_keep_the_posterior_and_move_where_the_emulator_is_far_off():
-    scores, accepted = on_a_thin_sheet(LEVEL, offset=15, steps=20)
+@pytest.mark.parametrize("power", [1, 0.01])
+def test_level_paths_keep_the_posterior_and_move_where_the_emulator_is_far_off(power):
+    scores, accepted = on_a_thin_sheet(LEVEL, offset=15, steps=20, power=power)
     np.testing.assert_allclose(scores.mean(axis=0), 0, atol=0.03)
     np.testing.assert_allclose(scores.var(axis=0), 1, atol=0.04)
     assert accepted > 0.5 > 0.2 > on_a_thin_sheet(0, offset=15, steps=5)[1]
+
+
+def test_chains_on_a_network_take_level_paths_often():
+    workers = LocalWorkers(Target(lambda points: 10 * curved(points), zero_data(3)), 9, seed=0)
+    moves = Tempering(groups=2, particles=50, polishing=0).warm_up(workers).proposal
+    assert moves.emulator.layers and moves.shares[LEVEL] > 1 / 3
+    assert moves.shares.sum() == pytest.approx(1)
 
 
 def test_a_model_that_always_fails_is_refused():
