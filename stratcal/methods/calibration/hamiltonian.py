@@ -7,6 +7,7 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.methods.mcmc.chains import Chains, Move, Workers
+from stratcal.methods.mcmc.dream_move import archive_jump
 from stratcal.methods.mcmc.sampling import Tuned
 from stratcal.methods.mcmc.shaped import ShapedMove
 from stratcal.methods.mcmc.transition import Steps
@@ -16,6 +17,7 @@ ACCEPTANCE = 0.8
 ROUNDS, ROUND = 10, 10  # of warm-up, and the steps in each
 PATH = 2.0  # the length of a move, in standard deviations of the posterior
 MOST_LEAPS = 32
+JUMP_EVERY = 3  # steps
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Leapfrog:
     gradient: Callable[[Floats], Floats]  # of minus the log posterior; it need not be exact
     root: Floats  # of the posterior's covariance
     size: float  # of a leap
+    archive: Floats | None = None  # members whose differences can carry a chain to another mode
 
     kinds = 1
     in_turn = False
@@ -33,6 +36,8 @@ class Leapfrog:
         self, position: Floats, movers: slice, step: int, rng: np.random.Generator
     ) -> Move:
         old = position[movers]
+        if self.archive is not None and step % JUMP_EVERY == 0:
+            return archive_jump(old, self.archive, 1.0, rng)
         before = rng.standard_normal(old.shape)
         # Sizes vary, so that no path keeps returning to its start and no chain stays in a neck.
         size = self.size * rng.uniform(0.3, 1.7, (len(old), 1))
@@ -61,4 +66,4 @@ class Hamiltonian:
             excess = history["accepted"].sum() / history["proposed"].sum() - ACCEPTANCE
             root = ShapedMove.like(np.concatenate(seen), 1).root
             move = replace(move, root=root, size=move.size * float(np.exp(1.5 * excess)))
-        return Tuned(move, chains)
+        return Tuned(replace(move, archive=self.ensemble), chains)

@@ -16,7 +16,7 @@ from stratcal.problem.likelihood import Likelihood
 CHAINS = 32
 STRETCH = 256
 KEPT_DRAWS = 16_384
-MOVE_COST = 4  # in runs of the budget; a move takes many gradients
+MOVE_COST = 3  # in runs of the budget; a move takes many gradients
 
 
 def surrogate_chains(

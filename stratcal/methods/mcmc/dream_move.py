@@ -68,6 +68,13 @@ class DreamMove:
         return self.archive, rng.integers(len(self.archive), size=shape)
 
 
+def archive_jump(old: Floats, archive: Floats, share: float, rng: np.random.Generator) -> Move:
+    """The plainest case: a share of one difference. The whole of it can reach another mode."""
+    first, second = archive[rng.integers(len(archive), size=(2, len(old)))]
+    new = old + share * (first - second)
+    return Move(new, (np.vecdot(old, old) - np.vecdot(new, new)) / 2)
+
+
 @cache
 def _compiled_jump() -> Callable[..., tuple[Floats, Floats]]:
     from numba import njit  # slow to load, and many campaigns never need it

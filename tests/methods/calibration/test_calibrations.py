@@ -152,6 +152,16 @@ def test_chains_sample_a_curved_posterior_as_quadrature_gives_it():
         np.testing.assert_allclose(np.mean(found["normal"] ** power, axis=0), expected, atol=0.06)
 
 
+def test_chains_weigh_two_far_modes_by_the_posterior_and_not_by_their_starts():
+    even = Expansion(np.array([False]), np.array([[0], [2]]), np.array([[0.0], [30]]))
+    posterior = SurrogatePosterior.of(even, np.zeros(1), np.eye(1))
+    rng = np.random.default_rng(0)
+    starts = rng.normal(rng.choice([-1, 1], (100, 1), p=[0.15, 0.85]), 0.02)
+    found = surrogate_chains(posterior, starts, 4000, Stopping(10**6, ess=2000), seed=0)
+    assert found["converged"]
+    assert np.mean(found["normal"] > 0) == pytest.approx(0.5, abs=0.04)
+
+
 @pytest.mark.parametrize("shape", [(30, 80), (80, 30)])
 @pytest.mark.parametrize("strongest", [1e2, 1e8])
 def test_the_smoothers_update_is_the_kalman_formula(shape, strongest):

@@ -6,6 +6,7 @@ import numpy as np
 
 from stratcal.arrays import Floats
 from stratcal.methods.mcmc.chains import Move
+from stratcal.methods.mcmc.dream_move import archive_jump
 
 JUMP = 0.5
 
@@ -33,10 +34,8 @@ class PlainMoves:
         old = position[movers]
         count, size = old.shape
         if draw_kind(self.shares, rng):
-            first, second = self.archive[rng.integers(len(self.archive), size=(2, count))]
-            # A whole difference can reach another mode.
-            new = old + (1.0 if step % 2 else JUMP / size**0.5) * (first - second)
-            return Move(new, (np.vecdot(old, old) - np.vecdot(new, new)) / 2, 1)
+            share = 1.0 if step % 2 else JUMP / size**0.5
+            return archive_jump(old, self.archive, share, rng)._replace(kind=1)
         freedom = 6 + 2 * size
         after = rng.standard_normal(old.shape) * np.sqrt(
             freedom / rng.chisquare(freedom, (count, 1))
